@@ -1,0 +1,11 @@
+#pragma once
+
+/// Marks a function that both host code and kernels may call. Empty outside CUDA compilers.
+#ifdef __CUDACC__
+#define FERRY_HD __host__ __device__
+#else
+#define FERRY_HD
+#endif
+
+/// Forces inlining, for the few functions that run once per pointer.
+#define FERRY_INLINE inline __attribute__((always_inline))

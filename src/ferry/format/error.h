@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace ferry {
+
+/// Every failure that Ferry reports. `what()` reads "path: cause; remedy", as in
+/// "Cloud.points[7].xyz: null with a count of 3; allocate it, or add .or_null() to its rule".
+class error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+
+  error(const std::string& path, const std::string& cause, const std::string& remedy)
+      : std::runtime_error(path + ": " + cause + "; " + remedy) {}
+};
+
+}  // namespace ferry
