@@ -1,0 +1,81 @@
+"""Finds the local CUDA toolkit. Without one, CUDA targets become incompatible and are skipped."""
+
+_BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_import", "cc_library")
+
+cc_import(name = "cudart_static", static_library = "libcudart_static.a")
+
+cc_library(
+    name = "runtime",
+    hdrs = glob(
+        ["include/*.h", "include/*.hpp", "include/crt/**", "include/nv/**", "include/nvtx3/**"],
+        allow_empty = True,
+    ),
+    includes = ["include"],
+    linkopts = ["-ldl", "-lpthread", "-lrt"],
+    visibility = ["//visibility:public"],
+    deps = [":cudart_static"],
+)
+"""
+
+_BUILD_WITHOUT_TOOLKIT = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "runtime",
+    target_compatible_with = ["%s"],
+    visibility = ["//visibility:public"],
+)
+"""
+
+_CONFIG = "NVCC = %r\nNVCC_VERSION = %r\nCUDA_INCLUDE = %r\n"
+
+def _find_nvcc(rctx):
+    root = rctx.os.environ.get("CUDA_PATH")
+    if root == "none":
+        return None
+    if root:
+        nvcc = rctx.path(root + "/bin/nvcc")
+        if not nvcc.exists:
+            fail("CUDA_PATH=%s has no bin/nvcc (set CUDA_PATH=none for a host-only build)" % root)
+        return nvcc
+    default = rctx.path("/usr/local/cuda/bin/nvcc")
+    return rctx.which("nvcc") or (default if default.exists else None)
+
+def _find_file(rctx, root, folders, name):
+    for folder in folders:
+        path = rctx.path("%s/%s/%s" % (root, folder, name))
+        if path.exists:
+            return path
+    fail("The CUDA toolkit at %s has no %s in any of %s" % (root, name, folders))
+
+def _cuda_repository_impl(rctx):
+    nvcc = _find_nvcc(rctx)
+    if not nvcc:
+        rctx.file("BUILD", _BUILD_WITHOUT_TOOLKIT % Label("@platforms//:incompatible"))
+        rctx.file("config.bzl", _CONFIG % ("", "", ""))
+        return
+
+    root = nvcc.realpath.dirname.dirname
+    target = "targets/%s-linux/" % ("sbsa" if rctx.os.arch == "aarch64" else "x86_64")
+    include = _find_file(rctx, root, [target + "include", "include"], "cuda_runtime.h").dirname
+    cudart = _find_file(rctx, root, [target + "lib", "lib64", "lib"], "libcudart_static.a")
+    version = rctx.execute([nvcc, "--version"]).stdout.split(", V")[1].split("\n")[0]
+
+    rctx.symlink(include, "include")
+    rctx.symlink(cudart, "libcudart_static.a")
+    rctx.file("BUILD", _BUILD)
+    rctx.file("config.bzl", _CONFIG % (str(nvcc.realpath), version, str(include)))
+
+cuda_repository = repository_rule(
+    doc = "The toolkit at CUDA_PATH, else that of the nvcc on PATH, else /usr/local/cuda.",
+    implementation = _cuda_repository_impl,
+    environ = ["CUDA_PATH", "PATH"],
+    configure = True,
+    local = True,
+)
+
+def _cuda_impl(_mctx):
+    cuda_repository(name = "ferry_cuda")
+
+cuda = module_extension(implementation = _cuda_impl)
