@@ -1,6 +1,15 @@
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["LICENSE"])
+exports_files([
+    ".clang-tidy",
+    "LICENSE",
+])
+
+filegroup(
+    name = "readme",
+    srcs = glob(["README.md"]),
+    visibility = ["//docs:__pkg__"],
+)
 
 # <ferry/ferry.h>: describe, pack, accessors and verify. Needs no CUDA.
 alias(

@@ -6,3 +6,10 @@ cuda_archs_flag(
     build_setting_default = ["75"],
     visibility = ["//visibility:public"],
 )
+
+# Set by --config=clang: targets with .cu files are skipped.
+config_setting(
+    name = "nvcc_off",
+    define_values = {"ferry_nvcc": "off"},
+    visibility = ["//visibility:public"],
+)

@@ -32,6 +32,10 @@ def cuda_library(name, srcs, hdrs = [], deps = [], copts = [], defines = [], **k
             srcs = cuda_srcs,
             copts = copts,
             deps = [name + "_headers"],
+            target_compatible_with = select({
+                Label(":nvcc_off"): [Label("@platforms//:incompatible")],
+                "//conditions:default": [],
+            }),
             **common
         )
     cc_library(

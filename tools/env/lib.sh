@@ -45,3 +45,11 @@ conda_env() {
   once "$prefix" create_env "$spec" "$prefix" || die "could not install the packages of $spec"
   echo "$prefix"
 }
+
+# Prints the folder that holds the pinned clang, clang++ and clang-tidy.
+clang_dir() {
+  local script=$ferry_root/tools/env/make_clang.sh env dir
+  env=$(conda_env checks) || return
+  dir=$env/clang-$(digest "$script")
+  once "$dir" "$script" "$env" "$dir" && echo "$dir"
+}

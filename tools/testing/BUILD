@@ -1,1 +1,5 @@
-exports_files(["compile_fail.sh"])
+exports_files([
+    "compile_fail.sh",
+    "mpi_run.sh",
+    "snippets.awk",
+])

@@ -1,6 +1,7 @@
 """Macros for the project's own tests."""
 
 load("@ferry_cuda//:config.bzl", "CUDA_INCLUDE")
+load("@ferry_mpi//:config.bzl", "MPIRUN")
 load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//tools/cuda:defs.bzl", "cuda_library")
 
@@ -32,6 +33,16 @@ def gtest_suite(name, srcs, deps, **kwargs):
         libs.append(lib)
     if libs:
         cc_test(name = name, deps = libs + main, **kwargs)
+
+def mpi_test(name, binary, ranks = 2, args = [], **kwargs):
+    """Runs `binary`, which depends on @ferry_mpi//:mpi, as several processes on this machine."""
+    native.sh_test(
+        name = name,
+        srcs = [Label(":mpi_run.sh")],
+        args = [MPIRUN or "mpirun", str(ranks), "$(rootpath %s)" % binary] + args,
+        data = [binary] + kwargs.pop("data", []),
+        **kwargs
+    )
 
 def compile_fail_tests(name, srcs, hdrs = []):
     """A test for each file that must not compile. compile_fail.sh describes the files.
