@@ -1,0 +1,5 @@
+alias(
+    name = "ferry",
+    actual = "//tools/ferry",
+    visibility = ["//visibility:public"],
+)
