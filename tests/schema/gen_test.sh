@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # gen_test.sh FERRY: the `ferry gen` command, as people use and misuse it.
+# shellcheck disable=SC2329 # Functions are called through check.
 set -euo pipefail
 ferry=$(readlink -f "$1")
 cd "${TEST_TMPDIR:?}"

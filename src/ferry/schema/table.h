@@ -81,6 +81,7 @@ class wire_table : detail::wire_in_place {
   /// As above, but an omitted field already reads as `fallback`, so writing that loses nothing.
   template <class T>
   FERRY_HD bool write(std::uint16_t slot, T value, T fallback) {
+    // NOLINTNEXTLINE(misc-redundant-expression): true only of NaN.
     const bool same = value == fallback || (value != value && fallback != fallback);
     return (same && !CheckField(slot)) || write(slot, value);
   }

@@ -37,7 +37,7 @@ class readers_writer {
 
  private:
   void write_reader(const fb::StructDef& def, std::size_t n) {
-    const std::string signature = cat("template <class Types>\nFERRY_HD void read_", n,
+    const std::string signature = cat("template <class Types>\nOUT_OF_LINE void read_", n,
                                       "(const typename Types::t", n, "* t, trace& out)");
     declarations << signature << ";\n";
     std::string body = cat("  if (!out.present(", label(def.name), ", t)) return;\n");

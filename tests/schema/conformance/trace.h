@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <cstring>
 
+/// Inlined into one kernel, the readers of all the schemas are slow to compile.
+#define OUT_OF_LINE __attribute__((noinline)) FERRY_HD
+
 namespace conformance {
 
 /// One value that a reader saw, and the field that it came from.
@@ -20,8 +23,7 @@ struct trace {
   std::size_t capacity;
   std::size_t count = 0;
 
-  /// Kept out of line, or the readers of a large schema take minutes to compile.
-  __attribute__((noinline)) FERRY_HD void record(int field, std::uint64_t bits) {
+  OUT_OF_LINE void record(int field, std::uint64_t bits) {
     if (count < capacity) readings[count] = {static_cast<std::uint64_t>(field), bits};
     ++count;
   }
