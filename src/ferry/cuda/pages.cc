@@ -1,0 +1,54 @@
+#include <ferry/cuda/pages.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <exception>
+#include <thread>
+
+namespace ferry::detail {
+namespace {
+
+constexpr std::size_t huge_page_size = std::size_t{2} << 20;
+
+std::byte* map(std::size_t size) {
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return pages == MAP_FAILED ? nullptr : static_cast<std::byte*>(pages);
+}
+
+/// The kernel zeroes a page on its first touch, which is most of the cost of pinning.
+void touch(std::byte* pages, std::size_t size) {
+  constexpr std::size_t least_share = 4 * huge_page_size;
+  std::array<std::jthread, 16> threads;
+  const std::size_t count = std::min(
+      {threads.size(), std::size_t{std::thread::hardware_concurrency()}, size / least_share});
+  try {
+    for (std::size_t i = 0; i < count; ++i) {
+      threads[i] = std::jthread([=] {
+        const std::size_t end = size / count * (i + 1);
+        for (std::size_t at = size / count * i; at < end; at += page_size) pages[at] = {};
+      });
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): pinning touches the rest
+  }
+}
+
+}  // namespace
+
+std::byte* map_pages(std::size_t size) noexcept {
+  if (size < huge_page_size) return map(size);
+  std::byte* const mapping = map(size + huge_page_size);
+  if (!mapping) return nullptr;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page_size;
+  std::byte* const pages = mapping + lead;
+  if (lead > 0) munmap(mapping, lead);
+  munmap(pages + size, huge_page_size - lead);
+  madvise(pages, size, MADV_HUGEPAGE);
+  touch(pages, size);
+  return pages;
+}
+
+void unmap_pages(std::byte* pages, std::size_t size) noexcept { munmap(pages, size); }
+
+}  // namespace ferry::detail
