@@ -47,6 +47,7 @@ TEST(EdgeList, ReadsTheFormsThatPeopleSave) {
            "node 1\tnode 2\n7\t3\n3\t5000000000\n",
            "Target,Source,Type\n3,7,Directed\n5000000000,3,\n",
            ",source,target\n0,7,3\n1,3,5000000000\n",
+           "7.0 3.000e+00\n3 5000000000\n",
            "7 3 1.0\n3 5000000000 +1e0\n",
        }) {
     EXPECT_EQ(edges_of(text), expected) << text;
@@ -70,6 +71,8 @@ TEST(EdgeList, NamesTheLineAndTheCause) {
                               {"1 -2\n", "in:1: the target node is \"-2\""},
                               {"1.5 2\n", "in:1: the source node is \"1.5\""},
                               {"1 99999999999999999999\n", "in:1: the target node is \"9"},
+                              {"1 1.23457E+11\n", "in:1: the target node is \"1.2"},
+                              {"1,2\n#N/A,3\n", "in:2: the source node is \"#N/A\""},
                               {"1 2 3 4\n", "in:1: an edge has 2 or 3 columns"},
                               {"1 2\n1 2 3\n", "in:2: this line has more than the 2 columns"},
                               {"1 2 3\n1 2\n", "in:2: the weight is missing"},

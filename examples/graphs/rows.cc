@@ -34,6 +34,14 @@ std::string_view separators_of(std::string_view line) {
   return blanks;
 }
 
+/// A spreadsheet's mark for a failed formula is bad data, though it starts like a comment.
+std::string_view without_comment(std::string_view line) {
+  for (const char* mark : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (line.starts_with(mark)) return line;
+  }
+  return take_until(line, "#%");
+}
+
 }  // namespace
 
 std::ifstream open_file(const std::filesystem::path& file) {
@@ -57,10 +65,10 @@ Rows::Rows(std::istream& text, std::string name)
 bool Rows::next() {
   fields_.clear();
   while (fields_.empty() && !rest_.empty()) {
-    std::string_view line = take_until(rest_, "\r\n");
+    const std::string_view line = take_until(rest_, "\r\n");
     if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
     ++line_;
-    split(take_until(line, "#%"));
+    split(without_comment(line));
   }
   return !fields_.empty();
 }

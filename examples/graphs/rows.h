@@ -23,8 +23,13 @@ std::optional<T> parse(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   T value{};
   const auto [end, status] = std::from_chars(text.begin(), text.end(), value);
-  if (status != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
-  return value;
+  if (status == std::errc{} && end == text.end() && std::isfinite(value)) return value;
+  if constexpr (std::is_integral_v<T>) {
+    // NumPy saves 7 as 7.000e+00. A long number in that form may have been rounded.
+    const std::optional<double> real = parse<double>(text);
+    if (real && *real == std::trunc(*real) && std::abs(*real) < 1e9) return static_cast<T>(*real);
+  }
+  return std::nullopt;
 }
 
 /// Steps through the lines of a text table that hold data, and splits each into fields.
