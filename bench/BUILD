@@ -1,0 +1,49 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//tools/cuda:defs.bzl", "cuda_library")
+
+# Each source file here registers its own groups (see harness/group.h), so it needs no edit below.
+
+cc_library(
+    name = "harness",
+    srcs = glob(["harness/*.cc"]),
+    hdrs = glob(["harness/*.h"]),
+    copts = ["-fopenmp"],
+    deps = [
+        "//:cuda",
+        "@cli11",
+        "@google_benchmark//:benchmark",
+    ],
+)
+
+cc_library(
+    name = "host_groups",
+    srcs = glob(
+        ["**/*.cc"],
+        exclude = ["harness/*"],
+    ),
+    hdrs = glob(
+        ["**/*.h"],
+        exclude = ["harness/*"],
+    ),
+    copts = ["-fopenmp"],
+    deps = [
+        ":harness",
+        "//examples/graphs",
+        "@flatbuffers//:runtime_cc",
+    ],
+    alwayslink = True,
+)
+
+cuda_library(
+    name = "device_groups",
+    srcs = glob([
+        "*.cu",
+        "*.cuh",
+    ]),
+    deps = [":host_groups"],
+)
+
+cc_binary(
+    name = "bench",
+    deps = [":device_groups"],
+)
