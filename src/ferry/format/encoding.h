@@ -1,0 +1,60 @@
+#pragma once
+
+#include <ferry/format/config.h>
+
+#include <cstddef>
+#include <cstdint>
+
+// How links and sizes are stored. Accessors and the packer share these definitions.
+
+namespace ferry::detail {
+
+/// The offset of a null link. Added to any address it gives one that no process or GPU maps.
+inline constexpr std::int64_t null_offset = 0x4001'0000'0000'0000;
+
+/// The largest alignment that a type or rule may ask for.
+inline constexpr std::size_t max_alignment = 4096;
+
+/// The largest capacity of a vector or array that kernels may grow.
+inline constexpr std::uint64_t max_capacity = 0x7fff'ffff;
+
+/// The largest arena, and so the largest block in one.
+inline constexpr std::uint64_t max_bytes = std::uint64_t{1} << 46;
+
+/// The size of a vector, string or span, in one word so that one atomic addition appends.
+///
+///     fixed     | size: 62                 | refused: 1 | 0 |
+///     growable  | wanted: 32 | capacity: 31             | 1 |
+///
+/// `wanted` counts every append, whether or not it fitted. `refused` records an append to a fixed one.
+struct size_word {
+  static constexpr std::uint64_t refused_bit = 2;
+  static constexpr int wanted_shift = 32;
+
+  /// Appends stop counting here, far enough from 2^32 that those in flight cannot wrap.
+  static constexpr std::uint64_t wanted_limit = 0xc000'0000;
+
+  std::uint64_t bits = 0;
+
+  FERRY_HD static constexpr size_word fixed(std::uint64_t size) { return {size << 2}; }
+  FERRY_HD static constexpr size_word growing(std::uint64_t wanted, std::uint64_t capacity) {
+    return {(wanted < wanted_limit ? wanted : wanted_limit) << wanted_shift | capacity << 1 | 1};
+  }
+
+  FERRY_HD constexpr bool growable() const { return (bits & 1) != 0; }
+  FERRY_HD constexpr bool refused() const { return (bits & 3) == refused_bit; }
+  FERRY_HD constexpr std::uint64_t wanted() const { return bits >> (growable() ? wanted_shift : 2); }
+  FERRY_HD constexpr std::uint64_t capacity() const {
+    return growable() ? bits >> 1 & max_capacity : bits >> 2;
+  }
+  FERRY_HD constexpr std::uint64_t size() const {
+    return wanted() < capacity() ? wanted() : capacity();
+  }
+};
+
+/// The first multiple of `alignment`, a power of two, that is not below `value`.
+FERRY_HD constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
+  return (value + alignment - 1) & ~(alignment - 1);
+}
+
+}  // namespace ferry::detail
