@@ -15,6 +15,14 @@ cc_library(
     ],
 )
 
+genrule(
+    name = "flatbuffers_builders",
+    srcs = ["baselines/workloads.fbs"],
+    outs = ["baselines/workloads_generated.h"],
+    cmd = "$(execpath @flatbuffers//:flatc) --cpp -o $(@D) $<",
+    tools = ["@flatbuffers//:flatc"],
+)
+
 cc_library(
     name = "host_groups",
     srcs = glob(
@@ -24,7 +32,7 @@ cc_library(
     hdrs = glob(
         ["**/*.h"],
         exclude = ["harness/*"],
-    ),
+    ) + [":flatbuffers_builders"],
     copts = ["-fopenmp"],
     deps = [
         ":harness",
