@@ -7,7 +7,9 @@
 
 namespace ferry::detail {
 
+// The engine catches these, and adds the path of the member whose rule it is.
 [[noreturn]] void throw_overflow();
+[[noreturn]] void throw_out_of_range(std::int64_t index, std::uint64_t size);
 
 /// The integer that rules compute with: 64 bits, signed, and aware of overflow and of division
 /// by zero. Integers and enums convert to it, but it converts to nothing.

@@ -52,6 +52,12 @@
   FERRY_DETAIL_SIGNATURE(parameters, specifier, type) {                                       \
     if constexpr (::std::is_void_v<FerryMap>) {                                               \
       FERRY_DETAIL_PASS(FERRY_DETAIL_CHECK, __VA_ARGS__)                                      \
+      if constexpr (::std::is_aggregate_v<FerrySelf>) {                                       \
+        static_assert(                                                                        \
+            !requires { FerrySelf{FERRY_DETAIL_PASS(FERRY_DETAIL_COUNT, __VA_ARGS__){}}; },   \
+            "ferry: the description of " FERRY_DETAIL_TEXT type " leaves out a member or a "  \
+            "base; list it, as (name, ferry::skip) if it stays on the host");                 \
+      }                                                                                       \
       return ::ferry::detail::make_entries(                                                   \
           FERRY_DETAIL_TEXT type FERRY_DETAIL_PASS(FERRY_DETAIL_ENTRY, __VA_ARGS__));         \
     } else {                                                                                  \
@@ -71,6 +77,10 @@
                 "check the name");
 #define FERRY_DETAIL_CHECK_RULE(name, ...) FERRY_DETAIL_CHECK_BARE(name)
 #define FERRY_DETAIL_CHECK_BASE(...)
+
+#define FERRY_DETAIL_COUNT_BARE(...) {},
+#define FERRY_DETAIL_COUNT_RULE(...) {},
+#define FERRY_DETAIL_COUNT_BASE(...) {},
 
 #define FERRY_DETAIL_ENTRY_BARE(name) \
   , ::ferry::detail::make_entry<::ferry::detail::key_of(#name), &FerrySelf::name, 0>(#name, "", 0)

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <ferry/describe/rules.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// A type's two shapes, on the host and in an arena, as data. The engine interprets layouts, so it
+// is compiled once and not once per type.
+
+namespace ferry::detail {
+
+struct site;
+
+/// Indexes the two geometries of a type.
+enum geometry : std::uint8_t { host_geometry, flat_geometry };
+
+/// An offset or a size in each geometry.
+using measure = std::array<std::uint64_t, 2>;
+
+constexpr measure operator+(measure a, measure b) { return {a[0] + b[0], a[1] + b[1]}; }
+
+/// Bytes that are copied as they are.
+struct run {
+  measure offset;
+  std::uint64_t size;
+  direction travels;
+};
+
+/// A member that leads to a block of its own: a pointer, a container or an alternative.
+struct slot {
+  /// In `self` or `parent`: that object is not in this layout, but holds or points at it.
+  static constexpr measure outside = {~std::uint64_t{0}, ~std::uint64_t{0}};
+
+  const detail::site* site = nullptr;
+  measure offset = {};
+  measure self = outside;
+  measure parent = outside;
+  direction travels = both_ways;
+  bool frozen = false;  ///< A const member. Read-back leaves it alone, but not what it points at.
+  std::array<std::uint32_t, 4> indexes = {};  ///< In the fixed-size arrays around it.
+  std::string name;                           ///< As it reads in a member path: ".kids[1]".
+};
+
+struct layout;
+
+/// A member, a base class or, with a count, the elements of a fixed-size array.
+struct field {
+  std::string name;
+  std::string rule;
+  const layout* type;
+  measure offset;
+  std::uint64_t count = 1;
+};
+
+/// What a layout is made of, for those who show or compare types.
+enum class form : std::uint8_t { scalar, bytes, opaque, skipped, fields, elements, slot };
+
+struct layout {
+  measure size = {};
+  measure alignment = {};
+  std::vector<run> runs;
+  std::vector<slot> slots;
+  std::vector<run> bools;
+  bool dense = false;  ///< One run covers all of it, both ways, in equal geometries.
+  bool pointer_free = false;  ///< It has no slots, and its geometries are equal.
+  bool has_opaque = false;
+
+  const void* identity = nullptr;  ///< The same for every layout of one host type.
+  detail::form form = detail::form::fields;
+  std::string name;
+  std::vector<field> fields;
+
+  /// Whether a rule in or below it reads the object that holds it. Set by `root_type`.
+  mutable bool contextual = false;
+};
+
+/// What a layout's builder knows of a type before it looks inside.
+struct outline {
+  const void* identity;
+  measure size;
+  measure alignment;
+};
+
+/// Builds layouts from the inside out. They live until the process ends.
+class layout_builder {
+ public:
+  layout_builder(const outline& outline, form form, std::string name);
+
+  /// Makes the whole type one run.
+  layout_builder& all_bytes();
+  layout_builder& all_bools();
+
+  /// Makes the whole type one slot.
+  layout_builder& one_slot(const site& site);
+
+  /// Adds a member of a described type, which is the `self` of the member's rule.
+  layout_builder& member(const field& member, direction travels, bool is_const);
+
+  /// Adds a base class, or a part of a pair, a tuple or an undescribed aggregate.
+  layout_builder& part(const field& part, bool is_const = false);
+
+  /// Adds the elements of a fixed-size array that lies inside `level` others.
+  layout_builder& elements(const layout& element, std::uint64_t count, std::size_t level);
+
+  const layout& finish();
+
+ private:
+  void add(const layout& inner, measure offset, const std::string& name, direction travels,
+           bool is_const);
+
+  layout layout_;
+};
+
+/// The name of a scalar type in fingerprints and listings: "i32", "f64".
+std::string scalar_name(char family, std::size_t bytes);
+
+}  // namespace ferry::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <ferry/layout/layout.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry::detail {
+
+/// One element of one block.
+struct frame {
+  static constexpr std::uint32_t no_record = ~std::uint32_t{0};
+
+  const std::byte* element;
+  const layout* type;
+  std::uint64_t index = 0;
+  std::uint32_t record = no_record;  ///< The block, if a walk has recorded it.
+  const frame* outer = nullptr;      ///< Otherwise, the element that leads here,
+  const slot* via = nullptr;         ///< and through which slot.
+};
+
+/// A slot of an element.
+struct position {
+  const frame* in;
+  const slot* at;
+};
+
+/// An object or member that a rule reads.
+struct spot {
+  detail::scope* scope;
+  const frame* in;
+  std::uint64_t offset;
+
+  const std::byte* address() const { return in->element + offset; }
+  spot operator+(measure distance) const;
+};
+
+/// How a rule reaches the objects that it names, on the host or in an arena. What it returns
+/// lives until the rule has been evaluated.
+class scope {
+ public:
+  explicit scope(detail::geometry geometry) : geometry_(geometry) {}
+
+  detail::geometry geometry() const { return geometry_; }
+
+  /// The slot that leads to an element's block.
+  virtual position outer(const frame& element) = 0;
+  virtual spot root(const frame& element) = 0;
+  virtual spot context() = 0;
+
+  /// The element at `index` behind the pointer or container at `member`. Checks the index.
+  virtual spot follow(const spot& member, std::int64_t index) = 0;
+
+  /// How many elements lie behind it.
+  virtual std::uint64_t count(const spot& member) = 0;
+
+  /// The described object whose description has this slot.
+  spot self(position member) {
+    member = owner(member);
+    return {this, member.in, member.at->self[geometry_]};
+  }
+
+  /// The described object that holds that one.
+  spot parent(position member) {
+    member = owner(member);
+    if (member.at->parent == slot::outside) return self(outer(*member.in));
+    return {this, member.in, member.at->parent[geometry_]};
+  }
+
+ protected:
+  scope(const scope&) = default;
+  scope& operator=(const scope&) = default;
+  ~scope() = default;
+
+ private:
+  position owner(position member) {
+    while (member.at->self[0] == slot::outside[0]) member = outer(*member.in);
+    return member;
+  }
+
+  detail::geometry geometry_;
+};
+
+inline spot spot::operator+(measure distance) const {
+  return {scope, in, offset + distance[scope->geometry()]};
+}
+
+}  // namespace ferry::detail

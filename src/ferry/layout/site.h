@@ -1,0 +1,139 @@
+#pragma once
+
+#include <ferry/layout/layout.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <typeinfo>
+
+namespace ferry::detail {
+
+class scope;
+struct frame;
+
+/// How the host holds a slot's target.
+enum class storage : std::uint8_t {
+  raw,
+  span,
+  weak,
+  shared,
+  unique,
+  sequence,  ///< A contiguous container.
+  gathered,  ///< Any other container. Its block is an array of `node` slots, or of bools.
+  node,      ///< An element of a gathered container: a pointer on the host, inline in an arena.
+  choice,    ///< An optional or a variant, inline on both sides.
+  when,      ///< A member of a union, likewise.
+};
+
+/// Where a slot leads.
+struct extent {
+  const std::byte* address = nullptr;
+  std::uint64_t count = 0;
+  std::uint64_t capacity = 0;
+  std::uint64_t alignment = 1;
+  const detail::site* site = nullptr;  ///< The alternative in use.
+  bool growable = false;
+};
+
+/// A rule's numbers for one object, free of overflow.
+struct rule_result {
+  std::int64_t count = 0;
+  std::int64_t capacity = 0;
+  std::int64_t choice = 0;
+  std::int64_t alignment = 1;
+  const std::byte* array = nullptr;
+  bool has_capacity = false;
+  bool or_null = false;
+};
+
+/// What a host pointer or container says of itself.
+struct contents {
+  const void* address = nullptr;
+  std::uint64_t count = 0;
+  std::uint64_t room = 0;  ///< A container can be this long without allocating.
+  std::size_t choice = 0;
+  const std::type_info* unlisted = nullptr;
+};
+
+/// A container that read-back has made ready for new contents, and can still put back.
+class change {
+ public:
+  change() = default;
+  change(const change&) = delete;
+  change& operator=(const change&) = delete;
+  virtual ~change() = default;
+
+  virtual void undo() noexcept = 0;
+
+  /// Called once the new contents are written.
+  virtual void commit() noexcept {}
+
+  /// For a map, whose entries are out of it until the commit: their addresses.
+  virtual const void* const* nodes() const { return nullptr; }
+};
+
+/// All that the engine does to a host member. What a type cannot do is null.
+struct host_operations {
+  contents (*get)(const void* member) = nullptr;
+
+  /// Writes the address of each element, in arena order, or the value of each bool.
+  void (*gather)(const void* member, void* out) = nullptr;
+  void (*scatter)(void* member, const bool* values) = nullptr;
+
+  /// Gives a container at least `count` elements, or a choice the alternative and count given.
+  std::unique_ptr<change> (*prepare)(void* member, std::uint64_t count) = nullptr;
+  void (*resize)(void* member, std::uint64_t count) = nullptr;
+
+  /// Points a pointer or span elsewhere. A unique_ptr lets go of its target without deleting it.
+  void (*set)(void* member, void* target, std::uint64_t count,
+              const std::shared_ptr<void>& owner) = nullptr;
+  std::shared_ptr<void> (*share)(const void* member) = nullptr;
+  void* (*make)(std::uint64_t count) = nullptr;
+  void (*destroy)(void* target) = nullptr;
+  std::shared_ptr<void> (*make_shared)(std::uint64_t count) = nullptr;
+
+  /// Whether the keys of a flat map's entries are in order.
+  bool (*sorted)(const void* entries, std::uint64_t count) = nullptr;
+};
+
+/// One kind of slot: its storage, its rule and its target. A slot with alternatives, such as a
+/// variant, has a site for each, side by side, and names the first.
+struct site {
+  /// Set by `root_type`, from `find_target`. Types may be recursive, so it cannot be known sooner.
+  mutable const layout* target = nullptr;
+  void (*evaluate)(scope&, const frame&, const slot&, rule_result&) = nullptr;
+  std::uint16_t id = 0;
+  detail::storage storage = detail::storage::raw;
+  detail::shape shape = detail::shape::unstated;
+  direction travels = both_ways;
+  std::uint8_t names = 0;  ///< What its rule reads, as `rule_name` bits.
+  std::uint8_t alternatives = 1;
+  std::uint8_t choice = 0;
+  bool read_only = false;    ///< The target is const.
+  bool terminated = false;   ///< In an arena, a zero element follows the last.
+  bool polymorphic = false;  ///< In an arena, the target's type follows the link.
+  bool keyed = false;        ///< A map or a set.
+  bool optional = false;     ///< A choice whose tag means present or absent.
+  bool fixed_size = false;   ///< A span with a static extent.
+  bool is_void = false;      ///< The alternative of a `void*` that stands for no target.
+  std::uint32_t payload = 0;  ///< Where a choice's value starts, in an arena.
+
+  const layout& (*find_target)() = nullptr;
+  host_operations host;
+
+  /// Whether the target lies inside the slot, in an arena.
+  bool nested() const { return storage >= storage::node; }
+
+  /// Whether others may lead to the target too.
+  bool borrows() const { return storage <= storage::shared; }
+};
+
+/// Every site, by id.
+extern const site* all_sites[];
+
+/// Numbers the sites of one slot, and keeps them until the process ends. Returns the first.
+const site& enrol(std::span<const site> alternatives);
+
+}  // namespace ferry::detail
