@@ -1,4 +1,5 @@
 #include <ferry/layout/layout.h>
+#include <ferry/layout/site.h>
 
 #include <algorithm>
 #include <utility>
@@ -50,6 +51,7 @@ layout_builder& layout_builder::all_bools() {
 
 layout_builder& layout_builder::one_slot(const site& site) {
   layout_.slots.emplace_back().site = &site;
+  layout_.slots.back().frozen = site.pinned;
   return *this;
 }
 

@@ -54,6 +54,12 @@ class scope {
   /// How many elements lie behind it.
   virtual std::uint64_t count(const spot& member) = 0;
 
+  /// All that an `into` pointer may range over: its address, and its capacity as the count.
+  virtual rule_values whole(const spot& member) = 0;
+
+  /// Where the raw pointer at `member` points. Its rule is not evaluated.
+  virtual std::uintptr_t target(const spot& member) = 0;
+
   /// The described object whose description has this slot.
   spot self(position member) {
     member = owner(member);

@@ -124,9 +124,14 @@ class link_view {
     return {**this};
   }
 
-  rule_values ferry_whole() const {
-    return {.count = size(), .array = empty() ? nullptr : where_.scope->follow(where_, 0).address()};
+  /// The distance between two raw pointers, as in `self.end - self.begin`.
+  checked operator-(const link_view& first) const {
+    scope& in = *where_.scope;
+    const auto bytes = static_cast<std::int64_t>(in.target(where_) - in.target(first.where_));
+    return checked(bytes) / size_of<T>()[in.geometry()];
   }
+
+  rule_values ferry_whole() const { return where_.scope->whole(where_); }
 
  private:
   spot where_;

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <ferry/describe/kind.h>
+#include <ferry/layout/site.h>
+
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+// The host operations of sequences, optionals and variants.
+
+namespace ferry::detail {
+
+template <class T>
+T& host_member(const void* member) {
+  return *static_cast<T*>(const_cast<void*>(member));
+}
+
+/// Moves `from` over `to`. It needs no assignment, which a type with a const member lacks.
+template <class T>
+void move_over(T& to, T& from) {
+  std::destroy_at(&to);
+  std::construct_at(&to, std::move(from));
+}
+
+template <class C>
+std::uint64_t size_of_container(C& c) {
+  auto&& elements = container<C>::elements(c);
+  return std::size(elements);
+}
+
+template <class C>
+class growth_in_place final : public change {
+ public:
+  growth_in_place(C& c, std::uint64_t count) : container_(c), size_(size_of_container(c)) {
+    container<C>::resize(c, count);
+  }
+
+  void undo() noexcept override { container<C>::resize(container_, size_); }
+
+ private:
+  C& container_;
+  std::uint64_t size_;
+};
+
+/// Keeps the old buffer, so that after an undo pointers to the elements are still good.
+template <class C>
+class growth_by_moving final : public change {
+ public:
+  growth_by_moving(C& c, std::uint64_t count) : container_(c), other_(c.get_allocator()) {
+    container<C>::resize(other_, count);
+    exchange(c.size());
+  }
+
+  void undo() noexcept override { exchange(other_.size()); }
+
+ private:
+  void exchange(std::uint64_t count) {
+    for (std::uint64_t i = 0; i != count; ++i) move_over(other_[i], container_[i]);
+    container_.swap(other_);
+  }
+
+  C& container_;
+  C other_;
+};
+
+template <class C>
+concept reallocating = contiguous<C> && std::is_nothrow_move_constructible_v<element_of<C>> &&
+                       requires(C& c) {
+                         C(c.get_allocator()).swap(c);
+                         c.capacity();
+                       };
+
+template <class C>
+contents get_sequence(const void* member) {
+  C& c = host_member<C>(member);
+  auto&& elements = container<C>::elements(c);
+  contents result{.address = member, .count = std::size(elements), .room = std::size(elements)};
+  if constexpr (contiguous<C>) result.address = std::data(elements);
+  if constexpr (reallocating<C>) result.room = c.capacity();
+  return result;
+}
+
+template <class C>
+std::unique_ptr<change> prepare_sequence(void* member, std::uint64_t count) {
+  C& c = host_member<C>(member);
+  if constexpr (reallocating<C>) {
+    if (count > c.capacity()) return std::unique_ptr<change>(new growth_by_moving<C>(c, count));
+  }
+  return std::unique_ptr<change>(new growth_in_place<C>(c, count));
+}
+
+/// Whether a container's elements are bits, which have no address.
+template <class C>
+concept bit_container = !std::is_lvalue_reference_v<decltype(*std::begin(
+    std::declval<std::add_lvalue_reference_t<elements_of<C>>>()))>;
+
+template <class C>
+constexpr host_operations sequence_operations() {
+  host_operations host{.get = get_sequence<C>};
+  if constexpr (resizable<C>) {
+    host.prepare = prepare_sequence<C>;
+    host.resize = [](void* c, std::uint64_t count) { container<C>::resize(host_member<C>(c), count); };
+  }
+  if constexpr (bit_container<C>) {
+    host.gather = [](const void* c, void* out) {
+      auto* next = static_cast<bool*>(out);
+      for (const bool bit : container<C>::elements(host_member<C>(c))) *next++ = bit;
+    };
+    host.scatter = [](void* c, const bool* values) {
+      for (auto bit : container<C>::elements(host_member<C>(c))) bit = *values++;
+    };
+  } else if constexpr (!contiguous<C>) {
+    host.gather = [](const void* c, void* out) {
+      auto* next = static_cast<const void**>(out);
+      for (auto& element : container<C>::elements(host_member<C>(c))) *next++ = &element;
+    };
+  }
+  return host;
+}
+
+/// Switches an optional or a variant to a fresh value, and keeps the old one.
+template <class Choice, std::size_t Index>
+class new_choice final : public change {
+ public:
+  new_choice(Choice& choice, [[maybe_unused]] std::uint64_t count)
+      : choice_(choice), old_(std::move(choice)) {
+    try {
+      if constexpr (kind_is<Choice, kind::variant>) {
+        choice.template emplace<Index>();
+      } else if (count == 0) {
+        choice.reset();
+      } else {
+        choice.emplace();
+      }
+    } catch (...) {
+      undo();
+      throw;
+    }
+  }
+
+  void undo() noexcept override { move_over(choice_, old_); }
+
+ private:
+  Choice& choice_;
+  Choice old_;
+};
+
+template <class Choice>
+contents get_choice(const void* member) {
+  const auto& choice = *static_cast<const Choice*>(member);
+  if constexpr (kind_is<Choice, kind::optional>) {
+    return {.address = choice ? std::addressof(*choice) : nullptr, .count = choice.has_value()};
+  } else {
+    if (choice.valueless_by_exception()) return {.choice = choice.index()};
+    const auto address = [](const auto& value) -> const void* { return std::addressof(value); };
+    return {.address = std::visit(address, choice), .count = 1, .choice = choice.index()};
+  }
+}
+
+template <class Choice, class Value, std::size_t Index>
+constexpr host_operations choice_operations() {
+  host_operations host{.get = get_choice<Choice>};
+  if constexpr (std::is_move_constructible_v<Choice> && std::is_default_constructible_v<Value>) {
+    host.prepare = [](void* member, std::uint64_t count) {
+      return std::unique_ptr<change>(new new_choice<Choice, Index>(host_member<Choice>(member), count));
+    };
+  }
+  return host;
+}
+
+}  // namespace ferry::detail

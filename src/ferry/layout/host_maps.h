@@ -1,0 +1,138 @@
+#pragma once
+
+#include <ferry/layout/host_containers.h>
+#include <ferry/layout/site.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+// The host operations of maps and sets.
+
+namespace ferry::detail {
+
+template <class Map>
+concept has_mapped_type = requires { typename Map::mapped_type; };
+
+/// Whether a map already iterates in the order that an arena keeps.
+template <class Map>
+concept ascending =
+    one_of<typename Map::key_compare, std::less<typename Map::key_type>, std::less<>>;
+
+template <class Map, class Entry>
+const auto& key_in(const Entry& entry) {
+  if constexpr (has_mapped_type<Map>) {
+    return entry.first;
+  } else {
+    return entry;
+  }
+}
+
+template <class Map>
+void gather_map(const void* member, void* out) {
+  using entry = typename Map::value_type;
+  const auto& map = *static_cast<const Map*>(member);
+  auto* const first = static_cast<const entry**>(out);
+  auto* last = first;
+  for (const entry& next : map) *last++ = &next;
+  if constexpr (!ascending<Map>) {
+    std::stable_sort(first, last, [](const entry* a, const entry* b) {
+      return key_in<Map>(*a) < key_in<Map>(*b);
+    });
+  }
+}
+
+/// Takes a map's nodes out while their keys and values are written, and puts them back after.
+/// The entries keep their addresses.
+template <class Map>
+class open_map final : public change {
+  using node = typename Map::node_type;
+
+ public:
+  open_map(Map& map, std::uint64_t count) : map_(map), old_count_(map.size()), count_(count) {
+    const std::uint64_t most = std::max(old_count_, count);
+    nodes_.reserve(most);
+    addresses_.resize(most);
+    gather_map<Map>(&map, addresses_.data());
+    if constexpr (requires { map.reserve(count); }) {
+      if (count > old_count_) map.reserve(count);
+    }
+    while (!map.empty()) nodes_.push_back(map.extract(map.begin()));
+    try {
+      if constexpr (std::is_default_constructible_v<typename Map::value_type>) {
+        for (std::uint64_t i = old_count_; i < count; ++i) {
+          map.emplace();
+          addresses_[i] = address_of(nodes_.emplace_back(map.extract(map.begin())));
+        }
+      }
+      if (count < old_count_) dropped_.assign(addresses_.begin() + count, addresses_.end());
+    } catch (...) {
+      undo();
+      throw;
+    }
+    std::sort(dropped_.begin(), dropped_.end());
+  }
+
+  const void* const* nodes() const override {
+    return nodes_.size() < count_ ? nullptr : addresses_.data();
+  }
+
+  void undo() noexcept override {
+    for (std::uint64_t i = 0; i != old_count_; ++i) map_.insert(map_.end(), std::move(nodes_[i]));
+  }
+
+  void commit() noexcept override {
+    for (node& next : nodes_) {
+      if (std::binary_search(dropped_.begin(), dropped_.end(), address_of(next))) continue;
+      map_.insert(map_.end(), std::move(next));
+    }
+  }
+
+ private:
+  static const void* address_of(const node& handle) {
+    if constexpr (has_mapped_type<Map>) {
+      return &handle.key();
+    } else {
+      return &handle.value();
+    }
+  }
+
+  Map& map_;
+  std::uint64_t old_count_;
+  std::uint64_t count_;
+  std::vector<node> nodes_;
+  std::vector<const void*> addresses_;
+  std::vector<const void*> dropped_;
+};
+
+template <class Map, class FlatEntry>
+bool keys_ascend(const void* entries, std::uint64_t count) {
+  using inserted = decltype(std::declval<Map&>().insert(std::declval<typename Map::node_type>()));
+  constexpr bool may_repeat = std::is_same_v<inserted, typename Map::iterator>;
+  const auto* const all = static_cast<const FlatEntry*>(entries);
+  if constexpr (requires { key_in<Map>(*all) < key_in<Map>(*all); }) {
+    for (std::uint64_t i = 1; i < count; ++i) {
+      const auto& before = key_in<Map>(all[i - 1]);
+      const auto& after = key_in<Map>(all[i]);
+      if (may_repeat ? after < before : !(before < after)) return false;
+    }
+  }
+  return true;
+}
+
+template <class Map, class FlatEntry>
+constexpr host_operations map_operations() {
+  return {.get = [](const void* member) -> contents {
+            return {.address = member, .count = static_cast<const Map*>(member)->size()};
+          },
+          .gather = gather_map<Map>,
+          .prepare = [](void* member, std::uint64_t count) {
+            return std::unique_ptr<change>(new open_map<Map>(host_member<Map>(member), count));
+          },
+          .sorted = keys_ascend<Map, FlatEntry>};
+}
+
+}  // namespace ferry::detail

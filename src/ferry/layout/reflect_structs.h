@@ -1,0 +1,117 @@
+#pragma once
+
+#include <ferry/layout/reflect.h>
+
+#include <cstddef>
+#include <memory>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+// The layouts of scalars, and of types whose parts lie inside them.
+
+namespace ferry::detail {
+
+template <class T>
+const layout& reflect_scalar() {
+  using number = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
+                                             std::type_identity<T>>::type;
+  constexpr outline outline = outline_of<T, T>();
+  if constexpr (std::is_same_v<number, bool>) {
+    return layout_builder(outline, form::scalar, "bool").all_bools().finish();
+  } else {
+    constexpr char family = std::is_floating_point_v<number> ? 'f'
+                            : one_of<number, char, wchar_t>  ? 'c'
+                            : std::is_signed_v<number>       ? 'i'
+                                                             : 'u';
+    return layout_builder(outline, form::scalar, scalar_name(family, sizeof(T))).all_bytes().finish();
+  }
+}
+
+template <class T, class Flat>
+const layout& reflect_bytes() {
+  layout_builder builder(outline_of<T, Flat>(), form::bytes, "bytes");
+  return (std::is_empty_v<T> ? builder : builder.all_bytes()).finish();
+}
+
+/// Zeroed memory in which to find where a `T`'s members lie.
+template <class T>
+struct alignas(T) specimen {
+  T& object() { return *reinterpret_cast<T*>(bytes); }
+  std::byte bytes[sizeof(T)];
+};
+
+template <class T>
+const layout& reflect_aggregate() {
+  const auto memory = std::make_unique<specimen<T>>();
+  const auto build = [&]<class... Members>(const Members&... members) {
+    return &aggregate_layout(outline_of<T, T>(), memory.get(),
+                             {{plain_layout<Members>, std::addressof(members)}...});
+  };
+  return *with_members(memory->object(), build, count_of<member_count<T>()>{});
+}
+
+template <class T, class Entry, std::size_t Index, class Environment>
+described_member reflect_member() {
+  using member = member_type<Entry>;
+  using source = source_of<T, Entry, Environment>;
+  using rule = typename source::rule;
+  static_assert(!std::is_function_v<member>, "ferry: a description lists data members only");
+  static_assert(!(passes_through<rule> || rule::kind == shape::each) ||
+                    !kind_is<member, kind::scalar, kind::bytes, kind::aggregate, kind::described>,
+                "ferry: this rule is for pointers, and the member is not one; remove the rule");
+  static_assert(std::is_same_v<flat_with<member, rule>, flat_with<member, own_rule<T, Entry>>>,
+                "ferry: a rule that reads parent, root or context cannot contain opaque or skip");
+  return {find_layout<member, source, typename Environment::template held_by<T>>(),
+          member_offset<T, Index>(), rule::travels,
+          std::is_const_v<std::remove_all_extents_t<member>>};
+}
+
+template <class T, class Environment, class... Bases, class... Entries, std::size_t... Index>
+const layout& reflect_described(type_list<Bases...>, type_list<Entries...>,
+                                std::index_sequence<Index...>) {
+  constexpr auto description = description_of<T>();
+  return described_layout(
+      outline_of<T, flat_with<T>>(), description.name, description.texts.data(),
+      {{find_layout<Bases, no_source, Environment>(), base_offset<T, Bases>()}...},
+      {reflect_member<T, Entries, Index, Environment>()...});
+}
+
+template <std::size_t Index, class Tuple>
+std::uint64_t part_offset() {
+  const auto memory = std::make_unique<specimen<Tuple>>();
+  Tuple& tuple = memory->object();
+  const void* part = nullptr;
+  if constexpr (requires { tuple.second; }) {
+    part = Index == 0 ? static_cast<const void*>(&tuple.first) : &tuple.second;
+  } else if constexpr (requires { tuple.head; }) {
+    part = &tuple.template get<Index>();
+  } else {
+    part = &std::get<Index>(tuple);
+  }
+  return static_cast<const std::byte*>(part) - memory->bytes;
+}
+
+/// A map's entry is an `Entry`: its key has no rule, and is written on read-back though const.
+template <class T, class Flat, class Source, class Environment, bool Entry, class... Parts,
+          std::size_t... Index>
+const layout& reflect_tuple(type_list<Parts...>, std::index_sequence<Index...>) {
+  return tuple_layout(
+      outline_of<T, Flat>(), kind_is<T, kind::pair> ? "pair" : "tuple",
+      {{find_layout<Parts, std::conditional_t<Entry && Index == 0, no_source, Source>, Environment>(),
+        {part_offset<Index, T>(), part_offset<Index, Flat>()},
+        both_ways,
+        !Entry && std::is_const_v<Parts>}...});
+}
+
+template <class T, class Flat, class Source, class Environment>
+const layout& reflect_array() {
+  static_assert(Source::level < std::tuple_size_v<decltype(slot::indexes)>,
+                "ferry: a rule reaches through at most 4 levels of fixed-size arrays");
+  using below = source_below<T, Source, step::fixed_array>;
+  return layout_builder(outline_of<T, Flat>(), form::elements, "array")
+      .elements(find_layout<held<T>, below, Environment>()(), traits<T>::size, Source::level)
+      .finish();
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <ferry/layout/layout.h>
+#include <ferry/layout/site.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ferry::detail {
+
+/// A root's layout, and what is known of all the types that it can lead to.
+struct root_type {
+  /// Resolves every site below the root. Throws if source files disagree on a type's layout.
+  static const root_type& make(const layout& (*root)(), const layout& (*context)());
+
+  const layout& type() const { return *site->target; }
+
+  const detail::site* site = nullptr;  ///< Leads to the root.
+  const layout* context = nullptr;
+  std::vector<const layout*> layouts;  ///< The root's first, and each once.
+  std::uint64_t fingerprint = 0;
+  bool borrows = false;  ///< Two slots may lead to the same memory.
+  bool gathers = false;  ///< It has a container that is not contiguous.
+  bool has_opaque = false;
+  std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
+};
+
+}  // namespace ferry::detail
