@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -13,6 +14,18 @@ class error : public std::runtime_error {
 
   error(const std::string& path, const std::string& cause, const std::string& remedy)
       : std::runtime_error(path + ": " + cause + "; " + remedy) {}
+};
+
+/// Kernels appended past a capacity, or asked more of the spare region than it has.
+class overflow : public error {
+ public:
+  overflow(const error& report, std::uint64_t needed) : error(report), needed_(needed) {}
+
+  /// The elements, or the bytes of spare region, that would have been enough.
+  std::uint64_t needed() const { return needed_; }
+
+ private:
+  std::uint64_t needed_;
 };
 
 }  // namespace ferry

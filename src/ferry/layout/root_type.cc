@@ -66,6 +66,7 @@ class explorer {
                   "its layout differs between two source files",
                   "declare it the same way for nvcc and for the host compiler");
     }
+    root_.has_bools |= !type.bools.empty();
     root_.has_opaque |= type.has_opaque;
     for (const slot& member : type.slots) {
       const storage how = member.site->storage;

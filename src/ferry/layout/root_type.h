@@ -22,6 +22,7 @@ struct root_type {
   std::uint64_t fingerprint = 0;
   bool borrows = false;  ///< Two slots may lead to the same memory.
   bool gathers = false;  ///< It has a container that is not contiguous.
+  bool has_bools = false;
   bool has_opaque = false;
   std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
 };

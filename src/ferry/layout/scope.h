@@ -7,6 +7,8 @@
 
 namespace ferry::detail {
 
+class scope;
+
 /// One element of one block.
 struct frame {
   static constexpr std::uint32_t no_record = ~std::uint32_t{0};
@@ -54,7 +56,7 @@ class scope {
   /// How many elements lie behind it.
   virtual std::uint64_t count(const spot& member) = 0;
 
-  /// All that an `into` pointer may range over: its address, and its capacity as the count.
+  /// All that an `into` pointer may range over: its address, count and capacity.
   virtual rule_values whole(const spot& member) = 0;
 
   /// Where the raw pointer at `member` points. Its rule is not evaluated.

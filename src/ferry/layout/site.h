@@ -35,6 +35,7 @@ struct extent {
   std::uint64_t alignment = 1;
   const detail::site* site = nullptr;  ///< The alternative in use.
   bool growable = false;
+  bool null = false;  ///< A null pointer, other than that of an array with no elements.
 };
 
 /// A rule's numbers for one object, free of overflow.
@@ -111,6 +112,7 @@ struct site {
   std::uint8_t names = 0;  ///< What its rule reads, as `rule_name` bits.
   std::uint8_t alternatives = 1;
   std::uint8_t choice = 0;
+  bool plain_pointer = false;  ///< One address, to one type, as `one` or `array`.
   bool read_only = false;    ///< The target is const.
   bool terminated = false;   ///< In an arena, a zero element follows the last.
   bool polymorphic = false;  ///< In an arena, the target's type follows the link.

@@ -1,0 +1,222 @@
+#include <ferry/format/error.h>
+#include <ferry/walk/locate.h>
+#include <ferry/walk/overlap.h>
+#include <ferry/walk/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+namespace ferry::detail {
+namespace {
+
+/// The site of a region over plain arrays of different types.
+const site& byte_site() {
+  static const site& result = []() -> const site& {
+    static const char identity = 0;
+    const layout& bytes =
+        layout_builder({&identity, {1, 1}, {1, 1}}, form::bytes, "bytes").all_bytes().finish();
+    const site only{.target = &bytes, .shape = shape::array};
+    return enrol({&only, 1});
+  }();
+  return result;
+}
+
+struct findings {
+  std::vector<alias> aliases;
+  std::vector<block> regions;
+  bool rules_may_differ = false;
+};
+
+/// Resolves one cluster. It changes only the records of its members and of what lies inside them.
+class cluster {
+ public:
+  cluster(table& records, std::span<const range> members) : table_(records), members_(members) {
+    for (const range& member : members) {
+      end_ = std::max(end_, end_of(records, member));
+      filled_end_ = std::max(filled_end_, filled_end_of(member));
+    }
+  }
+
+  void resolve(findings& out) {
+    const std::uint32_t leader = choose_leader();
+    if (leader == block::none) return out.regions.push_back(make_region());
+    for (const range& member : members_) {
+      if (member.record != leader) attach(member.record, leader, out);
+    }
+  }
+
+ private:
+  std::uintptr_t begin() const { return members_.front().begin; }
+  array_of memory(std::uint32_t record) const { return memory_of(table_[record], table_.side); }
+  std::uint64_t size_of(std::uint32_t record) const { return table_[record].type().size[in_]; }
+
+  /// Where the elements in use end. Those of a mere capacity are not read.
+  std::uintptr_t filled_end_of(const range& member) const {
+    const block& record = table_[member.record];
+    if (record.spare == 0) return end_of(table_, member);
+    return record.count == 0 ? 0 : member.begin + record.count * size_of(member.record);
+  }
+
+  /// Among equals, what the host's storage is tied to leads, and then what came first.
+  auto rank(std::uint32_t record) const {
+    const storage how = table_[record].site().storage;
+    return std::pair(how < storage::shared || table_[record].has(block::region) ? storage::raw : how,
+                     ~record);
+  }
+
+  std::uint32_t choose_leader() const {
+    std::uint32_t best = block::none;
+    for (const range& member : members_) {
+      if (member.begin != begin()) break;
+      if (end_of(table_, member) != end_ || filled_end_of(member) != filled_end_) continue;
+      const std::uint32_t next = member.record;
+      if (best != block::none) {
+        const bool holds_best = locate(memory(next), memory(best), in_, 0).has_value();
+        const bool is_held = locate(memory(best), memory(next), in_, 0).has_value();
+        if (holds_best == is_held ? rank(next) < rank(best) : is_held) continue;
+      }
+      best = next;
+    }
+    return best;
+  }
+
+  [[noreturn]] void refuse(std::uint32_t a, std::uint32_t b, const char* how) const {
+    throw error(table_.path(std::max(a, b)), "it overlaps " + table_.path(std::min(a, b)) + how,
+                "point it at a whole object or member of its own type, or correct its count");
+  }
+
+  block make_region() const {
+    const auto widest = [this](const range& m) { return std::pair(size_of(m.record), ~m.record); };
+    const range& model = std::ranges::max(members_, {}, widest);
+    block result = table_[model.record];
+    result.state = state::placed;
+    result.parent = model.record;
+    result.flags = block::region;
+    bool pointer_free = true;
+    std::uintptr_t filled = begin();
+    for (const range& member : members_) {
+      const block& record = table_[member.record];
+      pointer_free &= record.type().pointer_free;
+      result.flags |= record.flags & block::flow;
+      if (record.count != 0 && member.begin <= filled) filled = std::max(filled, filled_end_of(member));
+    }
+    std::uint64_t size = size_of(model.record);
+    const std::uintptr_t used = std::max(filled_end_, begin()) - begin();
+    const bool is_array = (model.begin - begin()) % size == 0 && (end_ - begin()) % size == 0 &&
+                          used % size == 0;
+    if (pointer_free) {
+      result.site_id = byte_site().id;
+      result.alignment_log = 0;
+      size = 1;
+    } else if (!is_array || filled < filled_end_ || result.site().storage > storage::unique) {
+      refuse(members_[0].record, members_[1].record, " in part, and they are not one array");
+    }
+    result.address = reinterpret_cast<const std::byte*>(begin());
+    result.offset = table_.side.what == side::host ? 0 : result.address - table_.side.arena.data();
+    result.gap = 0;
+    const std::uint64_t capacity = (end_ - begin()) / size;
+    result.count = std::max(used / size, capacity - std::min<std::uint64_t>(capacity, block::none));
+    result.spare = capacity - result.count;
+    return result;
+  }
+
+  /// Whether a plain target lies in bytes that the leader does not send, such as a skipped member.
+  bool is_unsent(const block& record, const block& leader) const {
+    const std::uint64_t size = leader.type().size[in_];
+    const std::uint64_t first = (record.address - leader.address) % size;
+    const std::uint64_t last = first + record.capacity() * record.type().size[in_];
+    return table_.side.what == side::host && record.type().pointer_free && last <= size &&
+           std::ranges::none_of(leader.type().runs, [&](const run& bytes) {
+             return first < bytes.offset[in_] + bytes.size && bytes.offset[in_] < last;
+           });
+  }
+
+  void attach(std::uint32_t index, std::uint32_t leader, findings& out) {
+    block& record = table_[index];
+    if (record.state == state::nested) return;
+    const auto found = locate(table_, leader, memory(index), record.address);
+    if (!found) {
+      if (is_unsent(record, table_[leader])) return;
+      refuse(index, leader, ", which holds no object of its type there");
+    }
+    block& outer = table_[found->record];
+    record.state = state::alias;
+    record.flags |= block::contested;
+    outer.flags |= block::contested;
+    out.aliases.push_back({index, found->record});
+    out.rules_may_differ |= record.type().contextual;
+    if (table_.side.what != side::host) return;
+    record.offset = found->offset[flat_geometry];
+    if (outer.state == state::placed && !align(outer, record)) {
+      refuse(index, leader, ", and both cannot be aligned as their types or rules ask");
+    }
+  }
+
+  /// Aligns the leader so that the alias is aligned too.
+  static bool align(block& leader, const block& alias) {
+    const std::uint64_t phase = -std::uint64_t{alias.offset} & (alias.alignment() - 1);
+    if (alias.alignment_log <= leader.alignment_log) return leader.gap % alias.alignment() == phase;
+    if (phase % leader.alignment() != leader.gap) return false;
+    leader.alignment_log = alias.alignment_log;
+    leader.gap = phase;
+    return true;
+  }
+
+  table& table_;
+  std::span<const range> members_;
+  geometry in_ = table_.side.geometry();
+  std::uintptr_t end_ = 0;
+  std::uintptr_t filled_end_ = 0;
+};
+
+/// An object with several holders has been walked under each. All must find the same in its slots.
+void check_rules_agree(const table& records) {
+  const geometry in = records.side.geometry();
+  std::unordered_map<const std::byte*, std::uint32_t> first_child;
+  for (std::uint32_t i = records.roots; i != records.size(); ++i) {
+    const block& child = records[i];
+    if (child.has(block::region) || !records[child.parent].type().contextual) continue;
+    const origin from = records.origin_of(i);
+    if (from.at->site->nested()) continue;
+    const block& parent = records[from.parent];
+    const std::byte* const member = parent.address + from.element * parent.type().size[in] + from.at->offset[in];
+    const std::uint32_t other = first_child.try_emplace(member, i).first->second;
+    if (records[other].count != child.count || records[other].spare != child.spare ||
+        records[other].type().identity != child.type().identity) {
+      throw error(records.path(i),
+                  "its rule gives " + std::to_string(child.count) + " elements here, and " +
+                      std::to_string(records[other].count) + " as " + records.path(other),
+                  "give each holder its own copy, or make their rules agree");
+    }
+  }
+}
+
+}  // namespace
+
+bool resolve_overlaps(table& records) {
+  std::vector<findings> by_task;
+  std::once_flag sized;
+  find_clusters(records, [&](std::size_t task, std::span<const range> members) {
+    std::call_once(sized, [&] { by_task.resize(std::min<std::size_t>(records.size(), most_cluster_tasks)); });
+    cluster(records, members).resolve(by_task[task]);
+  });
+
+  findings all;
+  for (const findings& next : by_task) {
+    all.aliases.insert(all.aliases.end(), next.aliases.begin(), next.aliases.end());
+    all.regions.insert(all.regions.end(), next.regions.begin(), next.regions.end());
+    all.rules_may_differ |= next.rules_may_differ;
+  }
+  if (all.rules_may_differ) check_rules_agree(records);
+  records.aliases = std::move(all.aliases);
+
+  std::ranges::sort(all.regions, {}, &block::parent);
+  records.records.resize(records.size() + all.regions.size());
+  std::ranges::copy(all.regions, records.records.end() - all.regions.size());
+  return all.regions.empty();
+}
+
+}  // namespace ferry::detail

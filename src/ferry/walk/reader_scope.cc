@@ -1,0 +1,112 @@
+// Finds the objects that rules name.
+
+#include <ferry/describe/checked.h>
+#include <ferry/walk/reader.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace ferry::detail {
+
+const frame& reader::keep(const frame& element) {
+  if (frames_used_ == frames_.size()) frames_.push_back(std::make_unique<frame>(element));
+  return *frames_[frames_used_++] = element;
+}
+
+const frame& reader::frame_of(std::uint32_t record, std::uint64_t element) {
+  const layout& type = table_[record].type();
+  return keep({address_of(record) + element * type.size[geometry()], &type, element, record});
+}
+
+position reader::outer(const frame& element) {
+  if (element.record == frame::no_record) return {element.outer, element.via};
+  std::uint32_t record = element.record;
+  while (table_[record].has(block::region)) record = table_[record].parent;
+  const origin from = table_.origin_of(record);
+  return {&frame_of(from.parent, from.element), from.at};
+}
+
+spot reader::root(const frame& element) {
+  std::uint32_t record = 0;
+  if (table_.roots > 1) {
+    const frame* recorded = &element;
+    while (recorded->record == frame::no_record) recorded = recorded->outer;
+    if (!known_roots_) known_roots_ = std::make_unique<decltype(known_roots_)::element_type>();
+    for (record = recorded->record; record >= table_.roots;) {
+      const auto known = known_roots_->find(record);
+      record = known != known_roots_->end() ? known->second : table_[record].parent;
+    }
+    known_roots_->emplace(recorded->record, record);
+  }
+  return {this, &frame_of(record, 0), 0};
+}
+
+spot reader::context() { return {this, &keep({side_.context, nullptr}), 0}; }
+
+position reader::slot_at(const spot& member) {
+  if (member.in->type != nullptr) {
+    for (const slot& candidate : member.in->type->slots) {
+      if (candidate.offset[geometry()] == member.offset && candidate.site->storage != storage::when) {
+        return {member.in, &candidate};
+      }
+    }
+  }
+  throw std::range_error("its rule reads through a member that is opaque, skipped or in a union");
+}
+
+extent reader::read_for_rule(position member) {
+  constexpr unsigned deepest = 16;
+  if (depth_ == deepest) throw std::range_error("its rule depends on itself");
+  ++depth_;
+  try {
+    const extent found = read_slot(member);
+    --depth_;
+    return found;
+  } catch (...) {
+    --depth_;
+    throw;
+  }
+}
+
+spot reader::follow(const spot& member, std::int64_t index) {
+  const position from = slot_at(member);
+  const extent found = read_for_rule(from);
+  const site& chosen = *found.site;
+  if (chosen.storage == storage::gathered || chosen.polymorphic || chosen.shape == shape::into) {
+    throw std::range_error("its rule may read only the size of " + path(from));
+  }
+  const auto element = static_cast<std::uint64_t>(index);
+  if (element >= found.count) throw_out_of_range(index, found.count);
+  const std::byte* const address = found.address + element * chosen.target->size[geometry()];
+  return {this, &keep({address, chosen.target, element, frame::no_record, from.in, from.at}), 0};
+}
+
+std::uint64_t reader::count(const spot& member) { return read_for_rule(slot_at(member)).count; }
+
+rule_values reader::whole(const spot& member) {
+  const position from = slot_at(member);
+  const extent found = read_for_rule(from);
+  if (found.site->storage == storage::gathered) {
+    throw std::range_error("its rule points into " + path(from) + ", which is not contiguous");
+  }
+  // A vector's capacity in an arena is not memory that the host has.
+  const bool is_pointer = found.site->shape != shape::unstated;
+  return {.count = found.count, .capacity = is_pointer ? found.capacity : found.count,
+          .array = found.address};
+}
+
+std::uintptr_t reader::target(const spot& member) {
+  const site& first = *slot_at(member).at->site;
+  if (first.storage != storage::raw) throw std::range_error("its rule may subtract only raw pointers");
+  return reinterpret_cast<std::uintptr_t>(pointee(member.address()));
+}
+
+std::string reader::path(position member) {
+  const frame& in = *member.in;
+  if (in.record == frame::no_record) {
+    return path({in.outer, in.via}) + subscript(*in.via->site, in.index) + member.at->name;
+  }
+  return table_.path(in.record) + subscript(table_[in.record].site(), in.index) + member.at->name;
+}
+
+}  // namespace ferry::detail

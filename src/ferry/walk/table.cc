@@ -1,0 +1,58 @@
+#include <ferry/walk/table.h>
+
+#include <deque>
+
+namespace ferry::detail {
+
+std::string subscript(const site& site, std::uint64_t index) {
+  if (site.nested() || (site.shape == shape::one && index == 0)) return "";
+  return "[" + std::to_string(index) + "]";
+}
+
+std::string table::path(std::uint32_t index) const {
+  // A list may be millions of nodes long, so only the two ends of a path are shown.
+  constexpr std::size_t shown = 8;
+  std::string tail;
+  std::deque<std::uint32_t> head;
+  std::size_t steps = 0;
+  const auto step = [this](std::uint32_t record) {
+    const origin from = origin_of(record);
+    return subscript(records[from.parent].site(), from.element) + from.at->name;
+  };
+  for (; index >= roots; index = records[index].parent) {
+    if (records[index].has(block::region)) continue;
+    if (++steps <= shown) {
+      tail.insert(0, step(index));
+    } else {
+      head.push_front(index);
+      if (head.size() > shown) head.pop_back();
+    }
+  }
+  std::string result = records[index].type().name.empty() ? "root" : records[index].type().name;
+  if (roots > 1) result = "item " + std::to_string(index) + ", " + result;
+  for (const std::uint32_t record : head) result += step(record);
+  if (steps > 2 * shown) result += ".(" + std::to_string(steps - 2 * shown) + " more)";
+  return result + tail;
+}
+
+std::uint64_t table::nested_offset(std::uint32_t index) const {
+  const origin from = origin_of(index);
+  return offset_of(from.parent) + from.element * records[from.parent].type().size[flat_geometry] +
+         from.at->offset[flat_geometry] + records[index].site().payload;
+}
+
+std::span<std::byte> table::allocate(std::size_t size) {
+  host_memory memory(size);
+  const std::scoped_lock lock(mutex_);
+  return {gathered_.emplace_front(std::move(memory)).data(), size};
+}
+
+void table::clear() {
+  records.resize(0);
+  aliases.clear();
+  waves.clear();
+  gathered_.clear();
+  uniform_flow = true;
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <ferry/format/config.h>
+#include <ferry/layout/root_type.h>
+#include <ferry/layout/site.h>
+#include <ferry/walk/memory.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <forward_list>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ferry::detail {
+
+/// What a slot turned out to lead to.
+enum class state : std::uint8_t {
+  null,
+  empty,      ///< No elements and no capacity. The address is never used.
+  placed,     ///< A block of its own.
+  nested,     ///< Lies inside its slot, in an arena.
+  duplicate,  ///< The same as an earlier record, and not walked again.
+  alias,      ///< Lies inside another record's block.
+};
+
+/// One slot of one object, and the block that it leads to.
+struct block {
+  enum flag : std::uint8_t {
+    // The two low bits are a `direction`, which the blocks below this one inherit.
+    writable = 4,    ///< Some path to it is not const.
+    growable = 8,    ///< Kernels may raise its count.
+    embedded = 16,   ///< On the host it lies inside its slot, as a short string does.
+    contested = 32,  ///< Other records lead to the same memory.
+    region = 64,     ///< Made to cover blocks that overlap in part. No slot leads to it.
+  };
+  static constexpr std::uint8_t flow = both_ways | writable;
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+  const std::byte* address;
+  std::uint64_t count;
+  std::uint64_t offset : 47;  ///< In the arena. Until placement, an alias's offset in its leader.
+  std::uint64_t gap : 13;     ///< Padding before it. Until placement, its offset modulo alignment.
+  std::uint64_t alignment_log : 4;
+  std::uint32_t link;    ///< Its first child or, for a duplicate, the earlier record.
+  std::uint32_t parent;  ///< For a region, the first record that it covers.
+  std::uint32_t spare;   ///< Capacity beyond the count.
+  std::uint16_t site_id;
+  detail::state state;
+  std::uint8_t flags;
+
+  const detail::site& site() const { return *all_sites[site_id]; }
+  const layout& type() const { return *site().target; }
+  std::uint64_t capacity() const { return count + spare; }
+  std::uint64_t alignment() const { return std::uint64_t{1} << alignment_log; }
+  bool has(std::uint8_t all) const { return (flags & all) == all; }
+  bool comes_back() const { return has(returns | writable); }
+
+  /// Whether its slots have records.
+  bool walked() const { return state >= state::placed && state != state::duplicate; }
+};
+static_assert(sizeof(block) == 40);
+
+/// An object that a walk starts from.
+struct root {
+  const root_type* type;
+  const void* address;
+  std::uint64_t count = 1;
+  bool read_only = false;  ///< Read-back leaves it, and all that only it leads to, alone.
+};
+
+/// Which memory a walk reads: host objects, or an arena.
+struct side {
+  enum kind : std::uint8_t { host, flat, native };
+
+  detail::geometry geometry() const { return what == flat ? flat_geometry : host_geometry; }
+
+  kind what = host;
+  const std::byte* context = nullptr;
+  std::span<const std::byte> arena = {};
+  std::uint64_t first_block = 0;  ///< Links may not lead below this offset.
+  std::uintptr_t device_address = 0;  ///< Where a native arena's pointers take it to be.
+};
+
+/// Where a record's slot is.
+struct origin {
+  std::uint32_t parent;
+  std::uint64_t element;
+  const slot* at;
+};
+
+struct alias {
+  std::uint32_t record;
+  std::uint32_t leader;
+};
+
+/// Records that depend on none of each other, and so may be visited by many threads.
+struct wave {
+  std::uint32_t first;
+  std::uint32_t last;
+};
+
+/// Everything that some roots lead to, in breadth-first order. The roots come first. Every slot has
+/// exactly one record, so the child for a slot is at `link + element * slots + slot`.
+class table {
+ public:
+  raw_vector<block> records;
+  std::vector<alias> aliases;
+  std::vector<wave> waves;
+  detail::side side;
+  std::uint32_t roots = 0;
+  unsigned threads = 1;
+  bool uniform_flow = true;  ///< No block is const or limited to one direction.
+
+  block& operator[](std::size_t index) const { return records[index]; }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(records.size()); }
+
+  /// The record that stands for `index`, which is itself unless it is a duplicate.
+  std::uint32_t original(std::uint32_t index) const {
+    while (records[index].state == state::duplicate) index = records[index].link;
+    return index;
+  }
+
+  /// Not for roots or regions.
+  origin origin_of(std::uint32_t index) const {
+    const std::uint32_t parent = records[index].parent;
+    const std::vector<slot>& slots = records[parent].type().slots;
+    const std::uint32_t child = index - records[parent].link;
+    return {parent, child / slots.size(), &slots[child % slots.size()]};
+  }
+
+  /// A record's offset in the arena, once blocks are placed.
+  FERRY_INLINE std::uint64_t offset_of(std::uint32_t index) const {
+    const block& found = records[original(index)];
+    return found.state == state::nested ? nested_offset(index) : found.offset;
+  }
+
+  /// The member path of a record, such as "Cloud.points[7].xyz".
+  std::string path(std::uint32_t index) const;
+
+  /// Memory that lasts as long as the records. Safe from many threads.
+  std::span<std::byte> allocate(std::size_t size);
+
+  /// Forgets the records, and keeps their memory.
+  void clear();
+
+ private:
+  std::uint64_t nested_offset(std::uint32_t index) const;
+
+  std::mutex mutex_;
+  std::forward_list<host_memory> gathered_;
+};
+
+/// "[index]" if a site leads to an array, and nothing if it leads to one object.
+std::string subscript(const site& site, std::uint64_t index);
+
+}  // namespace ferry::detail
