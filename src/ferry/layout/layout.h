@@ -68,6 +68,7 @@ struct layout {
   bool dense = false;  ///< One run covers all of it, both ways, in equal geometries.
   bool pointer_free = false;  ///< It has no slots, and its geometries are equal.
   bool has_opaque = false;
+  bool has_nested = false;  ///< A slot's target lies inside it, in an arena.
 
   const void* identity = nullptr;  ///< The same for every layout of one host type.
   detail::form form = detail::form::fields;

@@ -172,8 +172,7 @@ template <class T, class Flat, class Source, class Environment>
 const layout& reflect_when() {
   static_assert(std::is_trivially_copyable_v<T>,
                 "ferry: ferry::when is for members of C unions; use std::variant for this type");
-  using below = std::conditional_t<std::is_same_v<typename Source::rule::inner_type, no_inner>,
-                                   no_source, element_source<Source, step::block, false>>;
+  using below = std::conditional_t<has_inner<typename Source::rule>::value, element_source<Source, step::block, false>, no_source>;
   return slot_layout(outline_of<T, Flat>(), "when",
                      {site_for<Source>(storage::when, find_layout<T, below, Environment>(), {})});
 }

@@ -3,6 +3,7 @@
 #include <ferry/layout/layout.h>
 #include <ferry/layout/site.h>
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ struct root_type {
   bool has_bools = false;
   bool has_opaque = false;
   std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
+  mutable std::atomic<std::uint32_t> last_walk = 0;  ///< The records in the last large walk.
 };
 
 }  // namespace ferry::detail

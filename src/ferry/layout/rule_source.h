@@ -92,10 +92,13 @@ struct element_source {
   }
 };
 
+template <class Rule>
+using has_inner = std::negation<std::is_same<typename Rule::inner_type, no_inner>>;
+
 /// The source for what a `T` holds or points at.
 template <class T, class Source, step Step, class Rule = typename Source::rule,
-          bool Through = passes_through<Rule> && !pointer_like<T>>
-using source_below = std::conditional_t<Through || !std::is_same_v<typename Rule::inner_type, no_inner>,
+          bool Through = (passes_through<Rule> && !pointer_like<T>)>
+using source_below = std::conditional_t<std::disjunction_v<std::bool_constant<Through>, has_inner<Rule>>,
                                         element_source<Source, Step, Through>, no_source>;
 
 /// `Source` itself, as seen from inside a block that its slot leads to.

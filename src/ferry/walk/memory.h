@@ -54,8 +54,12 @@ class raw_vector {
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }
 
-  void resize(std::size_t size) {
+  void reserve(std::size_t size) {
     if (size * sizeof(T) > memory_.capacity()) grow(size);
+  }
+
+  void resize(std::size_t size) {
+    reserve(size);
     size_ = size;
   }
 

@@ -90,16 +90,18 @@ class cluster {
 
   block make_region() const {
     const auto widest = [this](const range& m) { return std::pair(size_of(m.record), ~m.record); };
-    const range& model = std::ranges::max(members_, {}, widest);
+    const range model = std::ranges::max(members_, {}, widest);
     block result = table_[model.record];
     result.state = state::placed;
     result.parent = model.record;
     result.flags = block::region;
     bool pointer_free = true;
+    bool one_type = true;
     std::uintptr_t filled = begin();
     for (const range& member : members_) {
       const block& record = table_[member.record];
       pointer_free &= record.type().pointer_free;
+      one_type &= &record.type() == &result.type();
       result.flags |= record.flags & block::flow;
       if (record.count != 0 && member.begin <= filled) filled = std::max(filled, filled_end_of(member));
     }
@@ -107,16 +109,19 @@ class cluster {
     const std::uintptr_t used = std::max(filled_end_, begin()) - begin();
     const bool is_array = (model.begin - begin()) % size == 0 && (end_ - begin()) % size == 0 &&
                           used % size == 0;
-    if (pointer_free) {
+    const bool keeps_type = is_array && result.site().storage <= storage::unique &&
+                            (pointer_free ? one_type : filled >= filled_end_);
+    if (!keeps_type) {
+      if (!pointer_free) {
+        refuse(members_[0].record, members_[1].record, " in part, and they are not one array");
+      }
       result.site_id = byte_site().id;
-      result.alignment_log = 0;
       size = 1;
-    } else if (!is_array || filled < filled_end_ || result.site().storage > storage::unique) {
-      refuse(members_[0].record, members_[1].record, " in part, and they are not one array");
     }
     result.address = reinterpret_cast<const std::byte*>(begin());
     result.offset = table_.side.what == side::host ? 0 : result.address - table_.side.arena.data();
     result.gap = 0;
+    result.alignment_log = std::countr_zero(result.type().alignment[table_.arena_geometry]);
     const std::uint64_t capacity = (end_ - begin()) / size;
     result.count = std::max(used / size, capacity - std::min<std::uint64_t>(capacity, block::none));
     result.spare = capacity - result.count;
@@ -136,7 +141,10 @@ class cluster {
 
   void attach(std::uint32_t index, std::uint32_t leader, findings& out) {
     block& record = table_[index];
-    if (record.state == state::nested) return;
+    if (record.state == state::nested) {
+      if (table_[leader].state == state::nested) return;
+      refuse(index, leader, ", and a deque, list or map is not one array");
+    }
     const auto found = locate(table_, leader, memory(index), record.address);
     if (!found) {
       if (is_unsent(record, table_[leader])) return;
@@ -149,7 +157,7 @@ class cluster {
     out.aliases.push_back({index, found->record});
     out.rules_may_differ |= record.type().contextual;
     if (table_.side.what != side::host) return;
-    record.offset = found->offset[flat_geometry];
+    record.offset = found->offset[table_.arena_geometry];
     if (outer.state == state::placed && !align(outer, record)) {
       refuse(index, leader, ", and both cannot be aligned as their types or rules ask");
     }
@@ -174,16 +182,13 @@ class cluster {
 
 /// An object with several holders has been walked under each. All must find the same in its slots.
 void check_rules_agree(const table& records) {
-  const geometry in = records.side.geometry();
   std::unordered_map<const std::byte*, std::uint32_t> first_child;
   for (std::uint32_t i = records.roots; i != records.size(); ++i) {
     const block& child = records[i];
     if (child.has(block::region) || !records[child.parent].type().contextual) continue;
     const origin from = records.origin_of(i);
     if (from.at->site->nested()) continue;
-    const block& parent = records[from.parent];
-    const std::byte* const member = parent.address + from.element * parent.type().size[in] + from.at->offset[in];
-    const std::uint32_t other = first_child.try_emplace(member, i).first->second;
+    const std::uint32_t other = first_child.try_emplace(records.slot_address(i), i).first->second;
     if (records[other].count != child.count || records[other].spare != child.spare ||
         records[other].type().identity != child.type().identity) {
       throw error(records.path(i),

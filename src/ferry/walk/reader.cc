@@ -45,7 +45,7 @@ void reader::fail_bounds(position member, const extent& found) {
   const std::uint64_t alignment = std::max(found.alignment, found.site->target->alignment[geometry()]);
   const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address) -
                                reinterpret_cast<std::uintptr_t>(side_.arena.data());
-  if (offset < side_.arena.size() && offset % alignment != 0) {
+  if (offset < side_.arena.size() && (offset | side_.alignment) % alignment != 0) {
     fail(member, "its target is not aligned to " + to_string(alignment) + " bytes", stray_write);
   }
   fail(member, "it leads out of the arena, with a count of " + to_string(found.capacity),

@@ -122,11 +122,12 @@ class reader final : public scope {
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address) -
                                  reinterpret_cast<std::uintptr_t>(side_.arena.data());
     const std::uint64_t units = found.capacity + (found.site->terminated ? 1 : 0);
+    const std::uint64_t low_bits = (type.alignment[geometry()] - 1) | (found.alignment - 1);
     std::uint64_t bytes = 0;
     if (offset < side_.first_block || offset > side_.arena.size() ||
         __builtin_mul_overflow(units, type.size[geometry()], &bytes) ||
         bytes > side_.arena.size() - offset ||
-        (offset & ((type.alignment[geometry()] - 1) | (found.alignment - 1))) != 0) {
+        ((offset | side_.alignment) & low_bits) != 0) {
       fail_bounds(member, found);
     }
   }

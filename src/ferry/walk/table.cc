@@ -37,8 +37,8 @@ std::string table::path(std::uint32_t index) const {
 
 std::uint64_t table::nested_offset(std::uint32_t index) const {
   const origin from = origin_of(index);
-  return offset_of(from.parent) + from.element * records[from.parent].type().size[flat_geometry] +
-         from.at->offset[flat_geometry] + records[index].site().payload;
+  return offset_of(from.parent) + from.element * records[from.parent].type().size[arena_geometry] +
+         from.at->offset[arena_geometry] + records[index].site().payload;
 }
 
 std::span<std::byte> table::allocate(std::size_t size) {
@@ -51,6 +51,7 @@ void table::clear() {
   records.resize(0);
   aliases.clear();
   waves.clear();
+  leaves = 0;
   gathered_.clear();
   uniform_flow = true;
 }

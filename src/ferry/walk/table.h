@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/format/config.h>
+#include <ferry/format/encoding.h>
 #include <ferry/layout/root_type.h>
 #include <ferry/layout/site.h>
 #include <ferry/walk/memory.h>
@@ -68,6 +69,7 @@ struct root {
   const void* address;
   std::uint64_t count = 1;
   bool read_only = false;  ///< Read-back leaves it, and all that only it leads to, alone.
+  bool is_view = false;    ///< A span or pointer, which may be a temporary.
 };
 
 /// Which memory a walk reads: host objects, or an arena.
@@ -81,6 +83,7 @@ struct side {
   std::span<const std::byte> arena = {};
   std::uint64_t first_block = 0;  ///< Links may not lead below this offset.
   std::uintptr_t device_address = 0;  ///< Where a native arena's pointers take it to be.
+  std::uint64_t alignment = max_alignment;  ///< What the arena's address is known to be a multiple of.
 };
 
 /// Where a record's slot is.
@@ -109,7 +112,9 @@ class table {
   std::vector<alias> aliases;
   std::vector<wave> waves;
   detail::side side;
+  geometry arena_geometry = flat_geometry;
   std::uint32_t roots = 0;
+  std::uint32_t leaves = 0;  ///< No record from this one on has children.
   unsigned threads = 1;
   bool uniform_flow = true;  ///< No block is const or limited to one direction.
 
@@ -134,6 +139,14 @@ class table {
   FERRY_INLINE std::uint64_t offset_of(std::uint32_t index) const {
     const block& found = records[original(index)];
     return found.state == state::nested ? nested_offset(index) : found.offset;
+  }
+
+  /// The address of a record's slot. Not for roots or regions.
+  const std::byte* slot_address(std::uint32_t index) const {
+    const origin from = origin_of(index);
+    const block& parent = records[from.parent];
+    return parent.address + from.element * parent.type().size[side.geometry()] +
+           from.at->offset[side.geometry()];
   }
 
   /// The member path of a record, such as "Cloud.points[7].xyz".

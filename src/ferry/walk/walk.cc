@@ -57,7 +57,7 @@ class expander {
     common_flow_ &= result.flags;
     pending_ += !type.slots.empty() || (on_arena_ && !type.bools.empty()) ? 1 : 0;
     result.state = chosen.nested() ? state::nested : state::placed;
-    result.alignment_log = std::countr_zero(std::max(found.alignment, type.alignment[flat_geometry]));
+    result.alignment_log = std::countr_zero(std::max(found.alignment, type.alignment[table_.arena_geometry]));
     if (on_arena_) {
       result.offset = found.address - table_.side.arena.data();
       if (chosen.nested()) result.flags |= block::embedded;
@@ -99,8 +99,8 @@ class expander {
 /// many to do, and otherwise one by one. Either way the result is the same.
 class walker {
  public:
-  walker(table& records, bool may_share, bool has_bools)
-      : table_(records), may_share_(may_share), has_bools_(has_bools) {
+  walker(table& records, bool may_share, bool has_bools, std::uint64_t expected)
+      : table_(records), may_share_(may_share), has_bools_(has_bools), expected_(expected) {
     // Overlapping arrays are walked once each, so an arena could otherwise ask for quadratic work.
     if (on_arena_) budget_ = std::min(budget_, 2 * records.side.arena.size() + wide);
   }
@@ -169,6 +169,13 @@ class walker {
     return true;
   }
 
+  /// Once a walk is large it will probably be as large as the last, and growing in steps is slow.
+  FERRY_INLINE void extend(std::uint64_t more) {
+    const std::uint64_t size = table_.size() + more;
+    if (size > wide && table_.size() <= wide) table_.records.reserve(std::max(size, expected_));
+    table_.records.resize(size);
+  }
+
   void spend(std::uint64_t work) {
     if (work <= budget_) {
       budget_ -= work;
@@ -204,7 +211,8 @@ class walker {
       }
       spend(children + bool_work(table_[next_]));
       const std::uint32_t first = table_[next_].link = table_.size();
-      table_.records.resize(first + children);
+      extend(children);
+      table_.leaves = next_ + 1;
       const std::uint64_t pending_before = one.pending();
       one.expand(next_, 0, table_[next_].count, first);
       if (first == next_ + 1 && one.pending() == pending_before) next_ = table_.size() - 1;
@@ -247,7 +255,7 @@ class walker {
     const auto weigh = [this](std::uint32_t i) { return weight{table_[i].count, children_of(table_[i])}; };
     partition_.measure(table_.threads, range, weigh);
     spend(partition_.total());
-    table_.records.resize(range.last + partition_.total());
+    extend(partition_.total());
     table_.waves.push_back(range);
 
     std::atomic<std::uint64_t> pending = 0;
@@ -287,6 +295,7 @@ class walker {
   table& table_;
   bool may_share_;
   bool has_bools_;
+  std::uint64_t expected_;
   bool on_arena_ = table_.side.what != side::host;
   std::uint32_t next_ = 0;
   std::uint64_t budget_ = block::none - 1 - table_.size();
@@ -308,7 +317,7 @@ void walk(table& records, std::span<const root> roots) {
     const auto* const address = static_cast<const std::byte*>(from.address);
     block& record = records[i] = {address, from.count, 0, 0, 0, 0, block::none, 0, from.type->site->id,
                                   from.count != 0 ? state::placed : state::empty, block::flow};
-    record.alignment_log = std::countr_zero(record.type().alignment[flat_geometry]);
+    record.alignment_log = std::countr_zero(record.type().alignment[records.arena_geometry]);
     if (on_arena) record.offset = address - records.side.arena.data();
     if (from.read_only) record.flags = sends;
     records.uniform_flow &= !from.read_only;
@@ -316,10 +325,13 @@ void walk(table& records, std::span<const root> roots) {
     has_bools |= from.type->has_bools;
   }
 
-  walker all(records, may_share, has_bools);
+  if (roots.empty()) return;
+  std::atomic<std::uint32_t>& last_size = roots.front().type->last_walk;
+  walker all(records, may_share, has_bools, last_size.load(std::memory_order_relaxed));
   do {
     all.run();
   } while (may_share && !resolve_overlaps(records));
+  if (records.size() > wide) last_size.store(records.size(), std::memory_order_relaxed);
   if (may_share && !records.uniform_flow) join_flows(records);
 }
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <ferry/host/image.h>
+#include <ferry/layout/flat.h>
+#include <ferry/pack/options.h>
+#include <ferry/pack/roots.h>
+#include <ferry/unpack/read_back.h>
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+namespace ferry {
+
+/// A `T` and all that it leads to, flattened into host memory. Move-only. Its bytes mean the same at
+/// any address, so they can be stored or sent as they are.
+template <class T>
+class arena {
+ public:
+  explicit arena(detail::image image) : image_(std::move(image)) {}
+
+  /// Valid while the arena, or one that it was moved to, lives.
+  flat<T>* root() & { return reinterpret_cast<flat<T>*>(image_.bytes().data() + plan().root_offset()); }
+  const flat<T>* root() const& { return const_cast<arena&>(*this).root(); }
+  void root() && = delete;
+
+  std::span<std::byte> bytes() & { return image_.bytes(); }
+  std::span<const std::byte> bytes() const& { return image_.bytes(); }
+  void bytes() && = delete;
+
+  /// The region that `options::spare` reserved.
+  ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), plan()); }
+
+  statistics stats() const { return plan().stats(); }
+
+  /// Writes the arena's values, sizes and links to `object`: the one that was packed, or another
+  /// whose raw pointers lead to enough memory. After an error, `object` is as it was.
+  void unpack(T& object) const {
+    const detail::root into = detail::root_at(*plan().roots()[0].type, object);
+    detail::read_back(plan(), image_.bytes(), {&into, 1});
+  }
+
+  /// For a root that is a span, which may be a temporary.
+  void unpack(T&& view) const
+    requires detail::kind_is<T, detail::kind::span>
+  {
+    unpack(view);
+  }
+
+  /// For the transfers.
+  const detail::image& image() const { return image_; }
+
+ private:
+  const detail::plan& plan() const { return *image_.plan(); }
+
+  detail::image image_;
+};
+
+/// Flattens `object` and all that it leads to. Throws ferry::error if a count or pointer is bad.
+template <class T, class Context = none>
+arena<T> pack(const T& object, const options<Context>& options = {}) {
+  const detail::root root = detail::root_of<Context>(object);
+  return arena<T>(detail::image({&root, 1}, detail::settings_of(options)));
+}
+
+}  // namespace ferry

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <ferry/flat/spare.h>
+#include <ferry/pack/options.h>
+#include <ferry/pack/plan.h>
+#include <ferry/walk/memory.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace ferry::detail {
+
+/// An arena in host memory, without its type.
+class image {
+ public:
+  /// Packs the roots.
+  image(std::span<const root> roots, settings options);
+
+  /// Memory for an arena of this plan, for the caller to fill.
+  explicit image(std::shared_ptr<const detail::plan> plan);
+
+  std::span<std::byte> bytes() const { return {memory_.data(), plan_->regions().size}; }
+  const std::shared_ptr<const detail::plan>& plan() const { return plan_; }
+
+ private:
+  std::shared_ptr<const detail::plan> plan_;
+  host_memory memory_;
+};
+
+/// The spare region of an arena of this plan that starts at `base`. Throws if it has none.
+spare spare_at(std::byte* base, const plan& from);
+
+}  // namespace ferry::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ferry/layout/flat.h>
+#include <ferry/pack/roots.h>
+#include <ferry/unpack/read_back.h>
+#include <ferry/verify/verify.h>
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+namespace ferry {
+
+/// Verified bytes that hold a `T`. It borrows them, and is cheap to copy. `Byte` is `std::byte` if
+/// they may be changed, and `const std::byte` if not.
+template <class T, class Byte = const std::byte>
+class arena_view {
+ public:
+  arena_view(std::span<Byte> bytes, const detail::root_type& type, const open_options& options)
+      : type_(&type), options_(options) {
+    const detail::header header = detail::verify(bytes, type, options);
+    bytes_ = bytes.first(header.size);
+    root_ = header.root;
+  }
+
+  auto* root() const { return reinterpret_cast<detail::with_const_of<Byte, flat<T>>*>(bytes_.data() + root_); }
+
+  /// The arena, without any bytes that followed it.
+  std::span<Byte> bytes() const { return bytes_; }
+
+  /// Writes every member to `object`, and makes what its containers and smart pointers own. Its raw
+  /// pointers must lead to enough memory. After an error, `object` is as it was.
+  void unpack(T& object) const { detail::read_whole(bytes_, detail::root_at(*type_, object), options_); }
+
+  /// For the transfers.
+  const detail::root_type& type() const { return *type_; }
+
+ private:
+  std::span<Byte> bytes_;
+  std::size_t root_ = 0;
+  const detail::root_type* type_;
+  open_options options_;
+};
+
+/// Verifies bytes from elsewhere. Once it returns, all that T's description promises can be read
+/// without leaving them. `Context` is the type of the context that the arena was packed with.
+template <class T, class Context = none, class Bytes>
+  requires std::is_convertible_v<Bytes, std::span<const std::byte>>
+auto open(Bytes&& bytes, const open_options& options = {}) {
+  static_assert(std::is_lvalue_reference_v<Bytes> || std::is_trivially_destructible_v<Bytes>,
+                "ferry: open borrows its bytes; keep them in a variable");
+  using byte = std::conditional_t<std::is_convertible_v<Bytes, std::span<std::byte>>, std::byte, const std::byte>;
+  return arena_view<T, byte>(bytes, detail::root_type_of<T, detail::context_or_void<Context>>(), options);
+}
+
+}  // namespace ferry

@@ -1,0 +1,153 @@
+#include <ferry/format/error.h>
+#include <ferry/format/header.h>
+#include <ferry/pack/place.h>
+#include <ferry/walk/parallel.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace ferry::detail {
+namespace {
+
+enum group : std::uint8_t { input, in_and_out, output, scratch, group_count };
+
+/// Records are placed in chunks of a fixed length, so that offsets do not depend on the threads.
+constexpr std::uint32_t chunk_length = 1024;
+
+/// Native kernels may read an array as float4.
+constexpr std::uint64_t vector_alignment = 16;
+
+/// One chunk's share of one group.
+struct stretch {
+  std::uint64_t start = 0;
+  std::uint64_t previous_end = 0;
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+  std::uint64_t blocks = 0;
+};
+
+using chunk = std::array<stretch, group_count>;
+
+FERRY_INLINE group group_of(const block& record) {
+  const bool starts_as_zero = record.count == 0 || (!record.has(sends) && record.type().slots.empty());
+  if (starts_as_zero) return record.comes_back() ? output : scratch;
+  return record.comes_back() ? in_and_out : input;
+}
+
+[[noreturn]] void throw_too_large() {
+  throw error("arena", "it would be larger than the limit of 64 TiB", "check the counts");
+}
+
+class placer {
+ public:
+  explicit placer(table& records) : table_(records) {
+    chunks_.resize((records.size() + chunk_length - 1) / chunk_length);
+  }
+
+  regions place(std::uint64_t start, std::uint64_t spare_bytes) {
+    each_chunk([this](std::size_t c) { measure(c); });
+    result_.alignment = vector_alignment;
+    end_ = start;
+    lay_out(input);
+    result_.download_begin = end_;
+    lay_out(in_and_out);
+    result_.blocks_end = result_.upload_end = end_;
+    if (spare_bytes != 0) reserve_spare(spare_bytes);
+    lay_out(output);
+    result_.download_end = end_;
+    lay_out(scratch);
+    result_.size = end_;
+    each_chunk([this](std::size_t c) { assign(c); });
+
+    run_ranges(table_.threads, table_.aliases.size(), 4096, [&](std::size_t first, std::size_t last) {
+      for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
+        table_[next.record].offset += table_.offset_of(next.leader);
+      }
+    });
+    return result_;
+  }
+
+ private:
+  template <class Visit>
+  void each_chunk(Visit visit) {
+    run_ranges(table_.threads, chunks_.size(), 2, [&](std::size_t first, std::size_t last) {
+      for (std::size_t c = first; c != last; ++c) visit(c);
+    });
+  }
+
+  std::span<block> records_of(std::size_t c) const {
+    const std::size_t first = c * chunk_length;
+    return {&table_[first], std::min<std::size_t>(chunk_length, table_.size() - first)};
+  }
+
+  FERRY_INLINE std::uint64_t bytes_of(const block& record) const {
+    return units_of(record) * record.type().size[table_.arena_geometry];
+  }
+
+  /// The first offset from `cursor` on that has the block's alignment and phase.
+  FERRY_INLINE static std::uint64_t next_fit(std::uint64_t cursor, const block& record) {
+    return cursor + ((record.gap - cursor) & (record.alignment() - 1));
+  }
+
+  void measure(std::size_t c) {
+    chunk shares = {};
+    for (block& record : records_of(c)) {
+      if (record.state != state::placed) continue;
+      if (table_.arena_geometry == host_geometry && record.alignment() < vector_alignment &&
+          (record.site().shape != shape::one || record.count > 1)) {
+        record.alignment_log = std::countr_zero(vector_alignment);
+      }
+      stretch& share = shares[group_of(record)];
+      share.size = next_fit(share.size, record) + bytes_of(record);
+      share.alignment = std::max(share.alignment, record.alignment());
+      ++share.blocks;
+    }
+    chunks_[c] = shares;
+  }
+
+  void lay_out(group which) {
+    for (chunk& shares : chunks_) {
+      stretch& share = shares[which];
+      share.previous_end = end_;
+      share.start = align_up(end_, share.alignment);
+      end_ = share.start + share.size;
+      if (end_ > max_bytes) throw_too_large();
+      result_.alignment = std::max(result_.alignment, share.alignment);
+      result_.blocks += share.blocks;
+    }
+  }
+
+  void reserve_spare(std::uint64_t bytes) {
+    if (bytes > max_bytes - end_) throw_too_large();
+    result_.spare = align_up(end_, sizeof(spare_header));
+    result_.spare_size = sizeof(spare_header) + align_up(bytes, sizeof(spare_header));
+    result_.upload_end = result_.spare + sizeof(spare_header);
+    end_ = result_.spare + result_.spare_size;
+  }
+
+  void assign(std::size_t c) {
+    chunk shares = chunks_[c];
+    for (block& record : records_of(c)) {
+      if (record.state != state::placed) continue;
+      stretch& share = shares[group_of(record)];
+      const std::uint64_t offset = next_fit(share.start, record);
+      record.offset = offset;
+      record.gap = offset - share.previous_end;
+      share.start = share.previous_end = offset + bytes_of(record);
+    }
+  }
+
+  table& table_;
+  raw_vector<chunk> chunks_;
+  std::uint64_t end_ = 0;
+  regions result_;
+};
+
+}  // namespace
+
+regions place(table& records, std::uint64_t start, std::uint64_t spare_bytes) {
+  return placer(records).place(start, spare_bytes);
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,133 @@
+#include <ferry/format/error.h>
+#include <ferry/format/header.h>
+#include <ferry/pack/plan.h>
+#include <ferry/pack/replay.h>
+#include <ferry/pack/write.h>
+#include <ferry/walk/parallel.h>
+#include <ferry/walk/walk.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+namespace ferry::detail {
+namespace {
+
+bool is_growable_container(const block& record) {
+  return record.has(block::growable) && record.site().storage > storage::unique;
+}
+
+}  // namespace
+
+plan::plan(std::span<const root> roots, detail::settings settings)
+    : roots_(roots.begin(), roots.end()), settings_(std::move(settings)) {
+  views_.resize(std::ranges::count(roots, true, &root::is_view));
+  auto view = views_.begin();
+  for (root& next : roots_) {
+    if (settings_.native && !next.type->not_native.empty()) {
+      throw error(next.type->not_native, "a native arena holds only raw pointers",
+                  "use ferry::upload, or skip the member");
+    }
+    if (!next.is_view) continue;
+    next.address = std::memcpy(view++->data(), next.address, next.type->type().size[host_geometry]);
+  }
+  table_.side.context = settings_.context.data();
+  table_.arena_geometry = settings_.native ? host_geometry : flat_geometry;
+  table_.threads = thread_count(settings_.threads);
+  walk(table_, roots_);
+  meet_demands();
+  regions_ = place(table_, sizeof(header) + settings_.context.size(), settings_.spare);
+}
+
+/// A demand made for another shape does no harm: it adds capacity that is not needed.
+void plan::meet_demands() {
+  for (const auto [index, capacity] : settings_.demands) {
+    if (index >= table_.size()) continue;
+    block& record = table_[index];
+    if (!is_growable_container(record) || capacity <= record.capacity()) continue;
+    record.spare = capacity - record.count;
+    if (record.state != state::empty) continue;
+    record.state = state::placed;
+    record.alignment_log = std::countr_zero(record.type().alignment[flat_geometry]);
+  }
+}
+
+std::uint64_t plan::root_offset(std::uint32_t index) const {
+  return table_[index].state == state::empty ? empty_target : table_.offset_of(index);
+}
+
+statistics plan::stats() const {
+  return {regions_.blocks, regions_.size, regions_.upload_end,
+          regions_.download_end - regions_.download_begin};
+}
+
+bool plan::gathers() const {
+  return std::ranges::any_of(roots_, [](const root& next) { return next.type->gathers; });
+}
+
+bool plan::has_roots(std::span<const root> roots) const {
+  return std::ranges::equal(roots, roots_, [](const root& now, const root& then) {
+    const std::uint64_t size = now.type->type().size[host_geometry];
+    return now.type == then.type && now.count == then.count && now.read_only == then.read_only &&
+           (then.is_view ? std::memcmp(now.address, then.address, size) == 0 : now.address == then.address);
+  });
+}
+
+bool plan::matches(std::span<const root> roots) const {
+  if (!has_roots(roots) || gathers()) return false;
+  return replay(table_, [this] {
+    return [this, host = reader(table_)](const frame& element, const slot& member, std::uint32_t child) mutable {
+      const extent now = host.read(element, member);
+      return is_unchanged(now, table_[child]) &&
+             (now.capacity == 0 || now.alignment <= table_[child].alignment());
+    };
+  });
+}
+
+void plan::write(std::byte* out, std::uintptr_t device_address) const {
+  const bool is_openable = roots_.size() == 1 && !settings_.native;
+  store(out, header{.fingerprint = is_openable ? roots_[0].type->fingerprint : 0,
+                    .size = regions_.size,
+                    .root = roots_.empty() ? 0 : root_offset(),
+                    .spare = regions_.spare,
+                    .context_size = static_cast<std::uint32_t>(settings_.context.size()),
+                    .alignment = static_cast<std::uint32_t>(regions_.alignment)});
+  std::ranges::copy(settings_.context, out + sizeof(header));
+  write_blocks(table_, out, regions_.blocks_end, device_address);
+  if (regions_.spare != 0) {
+    std::fill(out + regions_.blocks_end, out + regions_.spare, std::byte{0});
+    store(out + regions_.spare, spare_header{sizeof(spare_header), regions_.spare_size});
+  }
+}
+
+side plan::arena_side(std::span<const std::byte> bytes, std::uintptr_t device_address) const {
+  return {settings_.native ? side::native : side::flat, settings_.context.data(),
+          bytes.first(regions_.size), sizeof(header) + settings_.context.size(), device_address};
+}
+
+settings plan::enough_for(std::span<const std::byte> bytes) const {
+  detail::settings result = settings_;
+  result.demands.clear();
+  if (regions_.spare != 0) {
+    const std::uint64_t wanted = load<spare_header>(bytes.data() + regions_.spare).wanted;
+    if (wanted > regions_.spare_size) result.spare = wanted - sizeof(spare_header);
+  }
+  for (std::uint32_t i = table_.roots; i != table_.size(); ++i) {
+    if (!is_growable_container(table_[i])) continue;
+    const origin from = table_.origin_of(i);
+    const std::uint64_t slot_offset = table_.offset_of(from.parent) + from.at->offset[flat_geometry] +
+                                      from.element * table_[from.parent].type().size[flat_geometry];
+    const size_word size{load<std::uint64_t>(bytes.data() + slot_offset + sizeof(std::int64_t))};
+    if (size.wanted() > max_capacity) {
+      throw error(table_.path(i), "it needs more than the 2^31 - 1 elements that can be appended",
+                  "spread them over several vectors");
+    }
+    if (size.wanted() > table_[i].capacity() || !settings_.demands.empty()) {
+      result.demands.push_back({i, static_cast<std::uint32_t>(std::max(size.wanted(), table_[i].capacity()))});
+    }
+  }
+  return result;
+}
+
+}  // namespace ferry::detail

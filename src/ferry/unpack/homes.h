@@ -1,0 +1,55 @@
+#pragma once
+
+#include <ferry/unpack/leaders.h>
+#include <ferry/walk/table.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace ferry::detail {
+
+/// Host memory that stands for part of an arena.
+struct home {
+  std::uint64_t offset;
+  std::uint64_t capacity;  ///< In elements.
+  const layout* type;
+  std::byte* address;
+  std::uint32_t host_record;
+};
+
+/// Finds the host memory for arena blocks that pointers lead to. It pairs the slots of `mirrored`,
+/// a shape that the arena once had, with the same slots of the host objects as they are now, and so
+/// never offers an address that those objects no longer lead to.
+class homes {
+ public:
+  /// With `writes_all`, read-back writes even the slots that are const or input-only.
+  homes(const table& mirrored, const table& host, bool writes_all);
+
+  /// The host's record that read-back may move or free: it, or its leader, is owned through a slot
+  /// that is written.
+  bool is_mobile(std::uint32_t host_record) const { return mobile_[leaders_[host_record]] != 0; }
+  std::uint32_t leader(std::uint32_t host_record) const { return leaders_[host_record]; }
+
+  /// Those that start exactly at `offset`.
+  std::span<const home> at(std::uint64_t offset) const;
+
+  /// Where the block of an arena's record is in host memory that stays in place, or null.
+  std::byte* find(const table& arena, std::uint32_t record) const;
+
+ private:
+  void mark_mobile(bool writes_all);
+  void pair_up(const table& mirrored);
+  void add_region(const block& region, std::uint64_t member_offset, std::uint32_t partner);
+  std::uint64_t end_of(const home& next) const { return next.offset + next.capacity * next.type->size[in_]; }
+
+  const table& host_;
+  leaders leaders_;
+  geometry in_;
+  std::vector<char> mobile_;
+  std::vector<home> homes_;
+  std::vector<std::uint32_t> widest_;  ///< Of the fixed homes up to each, the one that ends last.
+};
+
+}  // namespace ferry::detail

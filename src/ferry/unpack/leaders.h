@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ferry/walk/table.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace ferry::detail {
+
+/// For each record of a table, the one whose block holds its memory.
+class leaders {
+ public:
+  explicit leaders(const table& records) : table_(records) {
+    if (!records.aliases.empty()) of_alias_.resize(records.size());
+    for (const alias& next : records.aliases) of_alias_[next.record] = next.leader;
+  }
+
+  std::uint32_t operator[](std::uint32_t record) const {
+    record = table_.original(record);
+    return table_[record].state == state::alias ? of_alias_[record] : record;
+  }
+
+  /// Whether a record's block is the whole of its leader's.
+  bool is_whole(std::uint32_t record) const {
+    const block& part = table_[record];
+    const block& leader = table_[(*this)[record]];
+    return part.address == leader.address && part.count == leader.count && part.spare == leader.spare &&
+           part.type().identity == leader.type().identity && leader.state == state::placed;
+  }
+
+ private:
+  const table& table_;
+  std::vector<std::uint32_t> of_alias_;
+};
+
+/// Whether read-back writes this slot of an object that the host already has.
+inline bool is_written(const block& parent, const slot& member) {
+  return parent.comes_back() && (member.travels & member.site->travels & returns) != 0 && !member.frozen;
+}
+
+}  // namespace ferry::detail

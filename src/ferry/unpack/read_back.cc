@@ -1,0 +1,70 @@
+#include <ferry/unpack/read_back.h>
+#include <ferry/unpack/reshape.h>
+#include <ferry/unpack/same_shape.h>
+#include <ferry/walk/out_of_memory.h>
+#include <ferry/walk/walk.h>
+
+#include <memory>
+#include <vector>
+
+namespace ferry::detail {
+namespace {
+
+void walk_host(table& host, const table& arena, std::span<const root> roots) {
+  host.side.context = arena.side.context;
+  host.arena_geometry = arena.arena_geometry;
+  host.threads = arena.threads;
+  walk(host, roots);
+}
+
+void read_changed_shape(const plan& from, const side& bytes, std::span<const root> roots) {
+  std::vector<root> starts(roots.begin(), roots.end());
+  for (std::uint32_t i = 0; i != starts.size(); ++i) {
+    starts[i].address = bytes.arena.data() + from.root_offset(i);
+    starts[i].count = from.roots()[i].count;
+    if (roots[i].count < starts[i].count) {
+      throw error("download", "the arena has " + std::to_string(starts[i].count) +
+                  " elements, and the destination only " + std::to_string(roots[i].count), "resize it");
+    }
+  }
+  const auto arena = std::make_shared<table>();
+  arena->side = bytes;
+  arena->arena_geometry = bytes.geometry();
+  arena->threads = from.records().threads;
+  walk(*arena, starts);
+  table host;
+  walk_host(host, *arena, roots);
+
+  plan::last_read_back& last = from.last();
+  std::unique_lock lock(last.mutex);
+  std::shared_ptr<const table> mirrored = last.root == roots[0].address ? last.shape : nullptr;
+  lock.unlock();
+  if (mirrored && from.matches(roots)) mirrored = nullptr;
+  reshape(*arena, host, mirrored ? *mirrored : from.records(), false);
+  lock.lock();
+  last.root = roots[0].address;
+  last.shape = arena;
+}
+
+}  // namespace
+
+void read_back(const plan& from, std::span<const std::byte> bytes, std::span<const root> roots,
+               std::uintptr_t device_address) {
+  if (from.regions().spare != 0) check_spare(bytes, from.regions().spare, from.regions().spare_size);
+  const side arena = from.arena_side(bytes, device_address);
+  reporting_exhaustion("read-back", [&] {
+    if (!read_same_shape(from, arena, roots)) read_changed_shape(from, arena, roots);
+  });
+}
+
+void read_whole(std::span<const std::byte> bytes, const root& into, const open_options& options) {
+  table arena;
+  verify(bytes, *into.type, options, arena);
+  reporting_exhaustion("read-back", [&] {
+    table host;
+    walk_host(host, arena, {&into, 1});
+    reshape(arena, host, arena, true);
+  });
+}
+
+}  // namespace ferry::detail

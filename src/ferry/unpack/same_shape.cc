@@ -1,0 +1,263 @@
+#include <ferry/pack/replay.h>
+#include <ferry/unpack/copy_out.h>
+#include <ferry/unpack/same_shape.h>
+#include <ferry/walk/sweep.h>
+#include <ferry/walk/walk.h>
+
+#include <algorithm>
+#include <forward_list>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace ferry::detail {
+namespace {
+
+/// A plain array whose length, or whose container's buffer, is not what the plan says.
+struct resized {
+  std::uint32_t record;
+  std::byte* member;
+  std::uint64_t count;
+  std::unique_ptr<change> growth = nullptr;
+};
+
+/// An `into` pointer that a kernel has moved.
+struct moved_cursor {
+  std::byte* member;
+  const std::byte* target;
+};
+
+/// What one thread found to differ from the plan.
+struct differences {
+  std::vector<resized> arrays;
+  std::vector<moved_cursor> cursors;
+};
+
+class same_shape_reader {
+ public:
+  same_shape_reader(const plan& from, const side& arena)
+      : plan_(from), table_(from.records()), arena_(arena), in_(arena.geometry()) {}
+
+  bool check() {
+    const bool same = replay(table_, [this] { return slot_check(*this); });
+    if (same && std::ranges::any_of(plan_.roots(), [](const root& r) { return r.type->has_bools; })) {
+      check_all_bools();
+    }
+    return same;
+  }
+
+  /// Does all that can fail.
+  void allocate() {
+    try {
+      each_resized([this](resized& array) {
+        const site& how = table_[array.record].site();
+        if (how.storage == storage::sequence && array.count > how.host.get(array.member).room) {
+          array.growth = how.host.prepare(array.member, array.count);
+        }
+      });
+    } catch (...) {
+      for (resized* array : resized_) {
+        if (array->growth) array->growth->undo();
+      }
+      throw;
+    }
+  }
+
+  void commit() {
+    const auto weigh = [this](std::uint32_t i) {
+      const block& record = table_[i];
+      if (record.state != state::placed || !record.comes_back()) return weight{};
+      return resized_.size() != 0 && is_resized_[i] ? weight{} : copy_weight(record.type(), record.count);
+    };
+    // Both splits allocate, so both are made before anything is written.
+    const auto weigh_resized = [this](std::uint32_t i) {
+      return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
+    };
+    const sweeper blocks(table_.threads, table_.size(), bytes_down(), weigh);
+    const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(), weigh_resized);
+    allocate();
+
+    each_resized([this](resized& array) {
+      const site& how = table_[array.record].site();
+      if (how.host.resize != nullptr) how.host.resize(array.member, array.count);
+      array.member = static_cast<std::byte*>(const_cast<void*>(how.host.get(array.member).address));
+      array.growth.reset();
+    });
+    blocks.run([&](auto each) {
+      each([&](const piece& work) {
+        prefetch_ahead<true>(table_, work.record);
+        copy(work.record, table_[work.record].offset, work.first, work.last);
+      });
+      finish_streaming();
+    });
+    arrays.run([&](auto each) {
+      each([&](const piece& work) {
+        const resized& array = *resized_[work.record];
+        const block& record = table_[array.record];
+        copy_out({&record.type(), arena_.arena.data() + record.offset, array.member, array.count}, in_,
+                 work.first, work.last, streaming_);
+      });
+      finish_streaming();
+    });
+    for (const differences& found : found_) {
+      for (const moved_cursor& cursor : found.cursors) store(cursor.member, cursor.target);
+    }
+  }
+
+  void list_resized() {
+    for (differences& found : found_) {
+      const std::size_t first = resized_.size();
+      resized_.resize(first + found.arrays.size());
+      std::ranges::transform(found.arrays, resized_.begin() + first, [](resized& r) { return &r; });
+    }
+    if (resized_.size() == 0) return;
+    is_resized_.assign(table_.size(), 0);
+    each_resized([this](const resized& array) { is_resized_[array.record] = 1; });
+  }
+
+ private:
+  /// One thread's comparison of slots with the plan.
+  class slot_check {
+   public:
+    explicit slot_check(same_shape_reader& owner)
+        : owner_(owner), table_(owner.table_), host_(table_), arena_(table_, owner.arena_) {}
+
+    FERRY_INLINE bool operator()(const frame& element, const slot& member, std::uint32_t child) {
+      if (element.record != record_) {
+        record_ = element.record;
+        block_ = arena_.address_of(record_);
+      }
+      const frame flat{block_ + element.index * element.type->size[owner_.in_], element.type,
+                       element.index, element.record};
+      const block& then = table_[child];
+      const extent on_host = host_.read(element, member);
+      const extent in_arena = arena_.read(flat, member);
+      if (in_arena.site->id != then.site_id || in_arena.null != (then.state == state::null)) return false;
+      if (in_arena.capacity != 0 &&
+          (then.state <= state::empty || in_arena.address != arena_.address_of(child))) {
+        return false;
+      }
+      if (in_arena.count != then.count || in_arena.capacity != then.capacity() || !is_unchanged(on_host, then)) {
+        return note_length({&element, &member}, child, on_host, in_arena);
+      }
+      if (in_arena.site->shape == shape::into) note_cursor(element, flat, member, on_host, in_arena);
+      return true;
+    }
+
+   private:
+    bool is_written(position member) const {
+      return table_[member.in->record].comes_back() && (member.at->travels & returns) != 0 && !member.at->frozen;
+    }
+
+    static std::byte* address_of(position member) {
+      return const_cast<std::byte*>(member.in->element) + member.at->offset[host_geometry];
+    }
+
+    bool note_length(position member, std::uint32_t child, const extent& on_host, const extent& in_arena) {
+      const block& then = table_[child];
+      const site& how = then.site();
+      if (!how.target->slots.empty() || then.has(block::contested) || then.state == state::null ||
+          in_arena.capacity > then.capacity() || on_host.site != &how) {
+        return false;
+      }
+      if (how.storage == storage::sequence) {
+        if (!then.comes_back()) return true;
+        if (how.host.resize == nullptr && on_host.count != in_arena.count) return false;
+      } else if (how.shape != shape::array || on_host.address != then.address ||
+                 on_host.capacity < in_arena.capacity) {
+        return false;
+      }
+      if (then.comes_back()) found().arrays.push_back({child, address_of(member), in_arena.count});
+      return true;
+    }
+
+    void note_cursor(const frame& element, const frame& flat, const slot& member, const extent& on_host,
+                     const extent& in_arena) {
+      if (on_host.capacity == 0 || !is_written({&element, &member})) return;
+      const std::uint64_t index = arena_.cursor(flat, member, in_arena);
+      if (index == host_.cursor(element, member, on_host)) return;
+      found().cursors.push_back({address_of({&element, &member}),
+                                 on_host.address + index * on_host.site->target->size[host_geometry]});
+    }
+
+    differences& found() {
+      if (found_ == nullptr) {
+        const std::scoped_lock lock(owner_.mutex_);
+        found_ = &owner_.found_.emplace_front();
+      }
+      return *found_;
+    }
+
+    same_shape_reader& owner_;
+    const table& table_;
+    reader host_;
+    reader arena_;
+    std::uint32_t record_ = block::none;
+    const std::byte* block_ = nullptr;
+    differences* found_ = nullptr;
+  };
+
+  std::uint64_t bytes_down() const { return plan_.stats().bytes_down; }
+
+  template <class Visit>
+  void each_resized(Visit visit) {
+    run_ranges(table_.threads, resized_.size(), 512, [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i != last; ++i) visit(*resized_[i]);
+    });
+  }
+
+  /// Takes in the whole capacity of a plain array, whose length may have changed.
+  void check_all_bools() const {
+    const auto weigh = [this](std::uint32_t i) {
+      const block& record = table_[i];
+      if (!record.walked() || !record.comes_back() || record.type().bools.empty()) return weight{};
+      return copy_weight(record.type(), record.capacity());
+    };
+    sweeper(table_.threads, table_.size(), bytes_down(), weigh).run([&](auto each) {
+      each([&](const piece& work) {
+        check_bools(table_, work.record, in_, arena_.arena.data() + table_.offset_of(work.record),
+                    work.first, work.last);
+      });
+    });
+  }
+
+  FERRY_INLINE void copy(std::uint32_t index, std::uint64_t offset, std::uint64_t first, std::uint64_t last) const {
+    const block& record = table_[index];
+    const layout& type = record.type();
+    copy_out({&type, arena_.arena.data() + offset, const_cast<std::byte*>(record.address), record.count},
+             in_, first, last, streaming_);
+    if (type.has_nested) copy_nested(record, first, last);
+  }
+
+  void copy_nested(const block& record, std::uint64_t first, std::uint64_t last) const {
+    const std::size_t slots = record.type().slots.size();
+    for (std::uint32_t child = record.link + first * slots; child != record.link + last * slots; ++child) {
+      if (table_[child].state == state::nested && table_[child].comes_back()) {
+        copy(child, table_.offset_of(child), 0, 1);
+      }
+    }
+  }
+
+  const plan& plan_;
+  const table& table_;
+  const side& arena_;
+  geometry in_;
+  bool streaming_ = bytes_down() >= streaming_threshold;
+  std::mutex mutex_;
+  std::forward_list<differences> found_;
+  raw_vector<resized*> resized_;
+  std::vector<char> is_resized_;
+};
+
+}  // namespace
+
+bool read_same_shape(const plan& from, const side& arena, std::span<const root> roots) {
+  if (!from.has_roots(roots) || from.gathers()) return false;
+  same_shape_reader all(from, arena);
+  if (!all.check()) return false;
+  all.list_resized();
+  all.commit();
+  return true;
+}
+
+}  // namespace ferry::detail

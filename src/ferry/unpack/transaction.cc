@@ -1,0 +1,80 @@
+#include <ferry/unpack/transaction.h>
+#include <ferry/walk/sweep.h>
+
+namespace ferry::detail {
+
+transaction::~transaction() {
+  if (committed_) return;
+  for (; !changes_.empty(); changes_.pop_back()) {
+    if (changes_.back()) changes_.back()->undo();
+  }
+  for (const owned& next : made_) {
+    if (next.target != nullptr) next.how->host.destroy(next.target);
+  }
+  for (const owned& next : released_) next.how->host.set(next.member, next.target, 0, nullptr);
+}
+
+std::size_t transaction::release(const site& how, std::byte* member) {
+  released_.push_back({&how, member, const_cast<void*>(how.host.get(member).address)});
+  how.host.set(member, nullptr, 0, nullptr);
+  return released_.size() - 1;
+}
+
+bool transaction::adopt(std::size_t ticket, const site& how) {
+  owned& old = released_[ticket];
+  const auto uses_delete = [](const site& s) { return s.shape == shape::one && s.host.make != nullptr; };
+  if (old.adopted || (old.how->host.destroy != how.host.destroy && !(uses_delete(*old.how) && uses_delete(how)))) {
+    return false;
+  }
+  return old.adopted = true;
+}
+
+std::byte* transaction::make(const site& how, std::uint64_t count) {
+  owned& entry = made_.emplace_back(owned{&how, nullptr, nullptr});
+  return static_cast<std::byte*>(entry.target = how.host.make(count));
+}
+
+const change& transaction::prepare(const site& how, std::byte* member, std::uint64_t count) {
+  std::unique_ptr<change>& entry = changes_.emplace_back();
+  return *(entry = how.host.prepare(member, count));
+}
+
+void transaction::set(const action& link) {
+  const site& how = *link.how;
+  if (how.storage == storage::unique) {
+    // A constructor may have given a new object a target of its own.
+    const contents old = how.host.get(link.member);
+    how.host.set(link.member, link.target, link.count, nullptr);
+    if (old.address != nullptr && old.unlisted == nullptr) {
+      (&how - how.choice)[old.choice].host.destroy(const_cast<void*>(old.address));
+    }
+  } else if (how.host.share == nullptr || how.host.get(link.member).address != link.target) {
+    how.host.set(link.member, link.target, link.count, link.owner != nullptr ? *link.owner : nullptr);
+  }
+}
+
+void transaction::commit(unsigned threads, geometry in) {
+  std::uint64_t bytes = 0;
+  for (const transfer& next : copies_) bytes += next.count * next.type->size[in];
+  const sweeper shares(threads, copies_.size(), bytes,
+                       [this](std::uint32_t i) { return copy_weight(*copies_[i].type, copies_[i].count); });
+  committed_ = true;
+
+  shares.run([&](auto each) {
+    each([&](const piece& work) {
+      copy_out(copies_[work.record], in, work.first, work.last, bytes >= streaming_threshold);
+    });
+    finish_streaming();
+  });
+  for (const action& link : links_) set(link);
+  for (const action& next : containers_) {
+    if (next.how->host.resize != nullptr) next.how->host.resize(next.member, next.count);
+    if (next.target != nullptr) next.how->host.scatter(next.member, reinterpret_cast<bool*>(next.target));
+  }
+  for (; !changes_.empty(); changes_.pop_back()) changes_.back()->commit();
+  for (const owned& next : released_) {
+    if (!next.adopted) next.how->host.destroy(next.target);
+  }
+}
+
+}  // namespace ferry::detail
