@@ -227,7 +227,7 @@ class alignas(128) Account {
   const ints& history() const { return history_; }
 
  private:
-  FERRY_FRIEND;
+  FERRY_FRIEND(Account);
   const int id_ = 5;
   ints history_{0, 1};
 };

@@ -124,7 +124,7 @@ struct site {
   std::uint32_t payload = 0;  ///< Where a choice's value starts, in an arena.
 
   const layout& (*find_target)() = nullptr;
-  host_operations host;
+  host_operations host = {};
 
   /// Whether the target lies inside the slot, in an arena.
   bool nested() const { return storage >= storage::node; }

@@ -28,14 +28,12 @@ enum class state : std::uint8_t {
 
 /// One slot of one object, and the block that it leads to.
 struct block {
-  enum flag : std::uint8_t {
-    // The two low bits are a `direction`, which the blocks below this one inherit.
-    writable = 4,    ///< Some path to it is not const.
-    growable = 8,    ///< Kernels may raise its count.
-    embedded = 16,   ///< On the host it lies inside its slot, as a short string does.
-    contested = 32,  ///< Other records lead to the same memory.
-    region = 64,     ///< Made to cover blocks that overlap in part. No slot leads to it.
-  };
+  // The two low bits of `flags` are a `direction`, which the blocks below this one inherit.
+  static constexpr std::uint8_t writable = 4;    ///< Some path to it is not const.
+  static constexpr std::uint8_t growable = 8;    ///< Kernels may raise its count.
+  static constexpr std::uint8_t embedded = 16;   ///< It lies inside its holder, as a short string does.
+  static constexpr std::uint8_t contested = 32;  ///< Other records lead to the same memory.
+  static constexpr std::uint8_t region = 64;     ///< Covers blocks that overlap in part. It has no slot.
   static constexpr std::uint8_t flow = both_ways | writable;
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
