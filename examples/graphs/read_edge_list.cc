@@ -34,13 +34,21 @@ std::optional<std::size_t> find_column(const Rows& header,
   return std::nullopt;
 }
 
-/// The columns of a header row that names the source and the target.
+/// The columns of a header row that names the source and the target. Any other header must be
+/// consistent with the usual order.
 std::optional<Columns> columns_by_name(const Rows& header) {
-  const auto source = find_column(header, {"source", "src", "from"});
-  const auto target = find_column(header, {"target", "dst", "dest", "destination", "to"});
-  if (!source || !target) return std::nullopt;
-  return Columns{header.fields().size(), *source, *target,
-                 find_column(header, {"weight", "weights", "wgt", "w", "value"})};
+  const auto source = find_column(header, {"source", "src", "from", "u", "node1"});
+  const auto target =
+      find_column(header, {"target", "dst", "dest", "destination", "to", "v", "node2"});
+  const auto weight = find_column(header, {"weight", "weights", "wgt", "w", "value"});
+  if (source && target) return Columns{header.fields().size(), *source, *target, weight};
+  const bool starts_with_row_numbers = find_column(header, {"", "id", "index"}) == 0U;
+  if (starts_with_row_numbers || source.value_or(0) != 0 || target.value_or(1) != 1 ||
+      weight.value_or(2) != 2) {
+    header.fail("the header does not say which columns hold the nodes",
+                "name them \"source\" and \"target\"");
+  }
+  return std::nullopt;
 }
 
 Columns columns_by_position(const Rows& first_edge) {

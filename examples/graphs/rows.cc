@@ -3,6 +3,7 @@
 #include <ferry/format/error.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <iterator>
 #include <system_error>
@@ -34,12 +35,16 @@ std::string_view separators_of(std::string_view line) {
   return blanks;
 }
 
-/// A spreadsheet's mark for a failed formula is bad data, though it starts like a comment.
+/// A percentage and a spreadsheet's mark for a failed formula are bad data, not comments.
 std::string_view without_comment(std::string_view line) {
+  const std::string_view data = line.substr(0, line.find_first_of("#%"));
+  const std::string_view comment = line.substr(data.size());
   for (const char* mark : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
-    if (line.starts_with(mark)) return line;
+    if (comment.starts_with(mark)) return line;
   }
-  return take_until(line, "#%");
+  const bool is_percentage = comment.starts_with('%') && !data.empty() &&
+                             std::isdigit(static_cast<unsigned char>(data.back())) != 0;
+  return is_percentage ? line : data;
 }
 
 }  // namespace
@@ -74,6 +79,7 @@ bool Rows::next() {
 }
 
 void Rows::split(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(" \t,;") + 1);
   const std::string_view separators = separators_of(trim(line, blanks));
   while (!line.empty()) {
     const std::string_view field = take_until(line, separators);

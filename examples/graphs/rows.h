@@ -26,6 +26,8 @@ std::optional<T> parse(std::string_view text) {
   if (status == std::errc{} && end == text.end() && std::isfinite(value)) return value;
   if constexpr (std::is_integral_v<T>) {
     // NumPy saves 7 as 7.000e+00. A long number in that form may have been rounded.
+    // And "7.000" may mean 7000.
+    if (text.size() >= 4 && text[text.size() - 4] == '.') return std::nullopt;
     const std::optional<double> real = parse<double>(text);
     if (real && *real == std::trunc(*real) && std::abs(*real) < 1e9) return static_cast<T>(*real);
   }
