@@ -2,6 +2,7 @@
 #include <ferry/cuda/check.h>
 #include <ferry/cuda/pages.h>
 #include <ferry/cuda/pool.h>
+#include <ferry/walk/memory.h>
 
 #include <algorithm>
 #include <bit>
@@ -151,6 +152,7 @@ device_buffer::~device_buffer() {
 void release_caches() noexcept {
   detail::device_pool.clear();
   detail::pinned_pool.clear();
+  detail::release_host_memory();
 }
 
 std::size_t set_cache_limit(std::size_t bytes) noexcept {

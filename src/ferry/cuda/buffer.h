@@ -10,7 +10,7 @@
 
 namespace ferry {
 
-/// Frees the pinned and device memory that Ferry keeps for reuse. Live arenas are not affected.
+/// Frees the host, pinned and device memory that Ferry keeps for reuse. Live arenas are not affected.
 void release_caches() noexcept;
 
 /// Sets how many bytes of idle memory Ferry may keep, pinned and on devices each. It starts at
@@ -18,6 +18,9 @@ void release_caches() noexcept;
 std::size_t set_cache_limit(std::size_t bytes) noexcept;
 
 namespace detail {
+
+/// What the address of all device memory is a multiple of.
+inline constexpr std::size_t device_alignment = 256;
 
 /// A block of memory, and what its next user must wait for.
 struct allocation {
