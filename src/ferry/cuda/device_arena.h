@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ferry/cuda/stream.h>
-#include <ferry/cuda/transfer.h>
+#include <ferry/cuda/device_image.h>
 #include <ferry/host/arena.h>
 #include <ferry/layout/flat.h>
 #include <ferry/pack/roots.h>
@@ -59,26 +59,26 @@ concept destination_for =
 template <class T, class Mode>
 class basic_device_arena {
  public:
-  explicit basic_device_arena(detail::transfer transfer) : transfer_(std::move(transfer)) {}
+  explicit basic_device_arena(device_image image) : image_(std::move(image)) {}
 
-  void update(const T& object) { transfer_.update(roots(object), {}); }
-  void update(const T& object, stream_view stream) { transfer_.update(roots(object), order::on(stream)); }
+  void update(const T& object) { image_.update(roots(object), {}); }
+  void update(const T& object, stream_view stream) { image_.update(roots(object), order::on(stream)); }
 
-  void download(destination_for<T> auto&& object) { transfer_.download(roots(object), {}); }
+  void download(destination_for<T> auto&& object) { image_.download(roots(object), {}); }
   void download(destination_for<T> auto&& object, stream_view stream) {
-    transfer_.download(roots(object), order::on(stream));
+    image_.download(roots(object), order::on(stream));
   }
 
-  statistics stats() const { return transfer_.stats(); }
+  statistics stats() const { return image_.stats(); }
 
  protected:
   auto* root_in(std::byte* base) const {
-    return reinterpret_cast<typename Mode::root_type*>(base + transfer_.root_offset());
+    return reinterpret_cast<typename Mode::root_type*>(base + image_.root_offset());
   }
 
-  std::array<root, 1> roots(const T& object) const { return {Mode::at(transfer_.type(), object)}; }
+  std::array<root, 1> roots(const T& object) const { return {Mode::at(image_.type(), object)}; }
 
-  detail::transfer transfer_;  // NOLINT(readability-identifier-naming): private to the two below
+  detail::device_image image_;  // NOLINT(readability-identifier-naming): private to the two below
 };
 
 }  // namespace detail
@@ -92,12 +92,12 @@ class device_arena : public detail::basic_device_arena<T, detail::flat_mode<T>> 
   using base::base;
   using base::download;
 
-  flat<T>* root() const& { return this->root_in(this->transfer_.device()); }
+  flat<T>* root() const& { return this->root_in(this->image_.device()); }
   void root() && = delete;
 
-  ferry::spare spare() const& { return this->transfer_.spare_in(this->transfer_.device()); }
+  ferry::spare spare() const& { return this->image_.spare_in(this->image_.device()); }
 
-  arena<T> download() { return arena<T>(this->transfer_.download({})); }
+  arena<T> download() { return arena<T>(this->image_.download({})); }
 };
 
 /// A `T` and all that it leads to, as they are on the host but with device addresses.
@@ -108,7 +108,7 @@ class native_arena : public detail::basic_device_arena<T, detail::native_mode<T>
  public:
   using base::base;
 
-  auto* get() const& { return this->root_in(this->transfer_.device()); }
+  auto* get() const& { return this->root_in(this->image_.device()); }
   void get() && = delete;
 };
 

@@ -59,7 +59,7 @@ struct upload_request {
   }
 
   settings packing;
-  transfer::target to;
+  device_image::target to;
 };
 
 /// The result of `ferry::open` or `ferry::load`.
@@ -75,7 +75,7 @@ template <class T>
 inline constexpr bool is_arena<arena<T>> = true;
 
 template <class Mode, class T, class... Extras>
-transfer pack_and_send(const T& object, const Extras&... extras) {
+device_image pack_and_send(const T& object, const Extras&... extras) {
   upload_request request(extras...);
   request.packing.native = std::is_same_v<Mode, native_mode<T>>;
   const root start = Mode::at(Mode::template type<typename context_among<Extras...>::type>(), object);
@@ -86,7 +86,7 @@ template <class Source, class... Extras>
 auto send_flat(const Source& source, const Extras&... extras) {
   if constexpr (is_arena<Source> || opened_arena<Source>) {
     static_assert(!(is_options<Extras> || ...), "ferry: an arena is already packed; drop the options");
-    const transfer::target to = upload_request(extras...).to;
+    const device_image::target to = upload_request(extras...).to;
     if constexpr (is_arena<Source>) {
       return [&]<class T>(const arena<T>&) { return device_arena<T>({source.image(), to}); }(source);
     } else {

@@ -18,7 +18,7 @@ namespace ferry::detail {
 ///
 ///     objects  -- stage -->  pinned copy  -- send -->   device
 ///     objects  <-- unpack -- pinned copy  <-- fetch --  device
-class transfer {
+class device_image {
  public:
   /// What only the device's side of an upload needs to know.
   struct target {
@@ -28,11 +28,11 @@ class transfer {
   };
 
   /// Packs and sends any number of roots.
-  transfer(std::span<const root> roots, settings options, const target& to);
+  device_image(std::span<const root> roots, settings options, const target& to);
 
   /// Sends an arena as it is.
-  transfer(const image& packed, const target& to);
-  transfer(std::span<const std::byte> verified, const root_type& type, const target& to);
+  device_image(const image& packed, const target& to);
+  device_image(std::span<const std::byte> verified, const root_type& type, const target& to);
 
   std::byte* device() const { return device_.data(); }
   std::uint64_t root_offset(std::uint32_t index = 0) const;
