@@ -1,0 +1,69 @@
+#pragma once
+
+#include <ferry/file/mapping.h>
+#include <ferry/host/open.h>
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace ferry {
+namespace detail {
+
+/// Checks that the bytes of a file are whole and hold this type, and returns the arena
+/// among them, not yet verified.
+std::span<std::byte> arena_in(std::span<std::byte> file,
+                              const root_type& type);
+
+/// All of `ferry::load` but the mapping.
+template <class T>
+arena_view<T, std::byte> open_file(std::span<std::byte> file, const std::string& name,
+                                   const root_type& type, const open_options& options) {
+  try {
+    return {arena_in(file, type), type, options};
+  } catch (const error& cause) {
+    throw error(name + ": " + cause.what());
+  }
+}
+
+}  // namespace detail
+
+/// A verified arena in a mapped file. Move-only. Changes to it stay in this process.
+template <class T>
+class loaded_arena {
+ public:
+  loaded_arena(const std::filesystem::path& path, const detail::root_type& type,
+               const open_options& options)
+      : file_(path), view_(detail::open_file<T>(file_.bytes(), path.string(), type, options)) {}
+
+  /// Valid while the arena, or one that it was moved to, lives.
+  flat<T>* root() & { return view_.root(); }
+  const flat<T>* root() const& { return view_.root(); }
+  void root() && = delete;
+
+  /// The arena, without the rest of the file: what `ferry::open` takes.
+  std::span<std::byte> bytes() & { return view_.bytes(); }
+  std::span<const std::byte> bytes() const& { return view_.bytes(); }
+  void bytes() && = delete;
+
+  /// The arena as `ferry::open` would give it, for `ferry::upload`.
+  const arena_view<T, std::byte>& view() const& { return view_; }
+  void view() && = delete;
+
+  /// As `arena_view::unpack`.
+  void unpack(T& object) const { view_.unpack(object); }
+
+ private:
+  detail::mapping file_;
+  arena_view<T, std::byte> view_;
+};
+
+/// Maps a file that `ferry::save` wrote, checks its checksum, and verifies it as `ferry::open` does.
+/// Throws ferry::error, which names the first difference if the file holds another type.
+template <class T, class Context = none>
+loaded_arena<T> load(const std::filesystem::path& path, const open_options& options = {}) {
+  return {path, detail::root_type_of<T, detail::context_or_void<Context>>(), options};
+}
+
+}  // namespace ferry
