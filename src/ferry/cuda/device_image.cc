@@ -13,6 +13,11 @@ device_image::device_image(std::span<const root> roots, settings options, const 
   reporting_exhaustion("upload", [&] { replace(std::make_shared<const plan>(roots, std::move(options)), to.when); });
 }
 
+device_image::device_image(std::shared_ptr<const plan> planned, const target& to)
+    : type_(planned->roots().empty() ? nullptr : planned->roots()[0].type), memory_(to.memory) {
+  replace(std::move(planned), to.when);
+}
+
 device_image::device_image(const image& packed, const target& to)
     : plan_(packed.plan()), type_(plan_->roots()[0].type), regions_(plan_->regions()), memory_(to.memory) {
   adopt(packed.bytes(), to);

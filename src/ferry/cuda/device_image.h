@@ -29,6 +29,7 @@ class device_image {
 
   /// Packs and sends any number of roots.
   device_image(std::span<const root> roots, settings options, const target& to);
+  device_image(std::shared_ptr<const plan> planned, const target& to);
 
   /// Sends an arena as it is.
   device_image(const image& packed, const target& to);
