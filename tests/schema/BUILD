@@ -31,9 +31,16 @@ ferry_schema_library(
         "fbs/version_1.fbs",
         "fbs/version_2.fbs",
         "fbs/wide.fbs",
-        "large.fbs",
     ],
     flatc_args = ["--cpp"],
+)
+
+ferry_schema_library(
+    name = "objects",
+    srcs = [
+        "fbs/objects.fbs",
+        "large.fbs",
+    ],
 )
 
 ferry_schema_library(
@@ -58,6 +65,7 @@ conformance_cases(
     deps = [
         ":features",
         ":geometry",
+        ":objects",
         ":wire_only",
     ],
 )
@@ -88,6 +96,43 @@ gtest_suite(
         ":awkward",
         ":buffers",
         ":conformance",
+    ],
+)
+
+gtest_suite(
+    name = "mock_cuda_test",
+    srcs = glob(["mock_cuda/*_test.cc"]),
+    deps = [
+        ":buffers",
+        "//tests:fake_cuda_runtime",
+    ],
+)
+
+cc_library(
+    name = "on_gpu",
+    hdrs = ["gpu/on_gpu.h"],
+    deps = ["//:cuda"],
+)
+
+gtest_suite(
+    name = "gpu_test",
+    srcs = glob(["gpu/*_test.cu"]),
+    deps = [
+        ":awkward",
+        ":buffers",
+        ":conformance",
+        ":on_gpu",
+    ],
+)
+
+sh_test(
+    name = "python_test",
+    size = "small",
+    srcs = ["python_test.sh"],
+    args = ["$(rootpath //examples/schema:process)"],
+    data = [
+        "python_round_trip.py",
+        "//examples/schema:process",
     ],
 )
 

@@ -68,6 +68,7 @@ TEST(Accessors, WritingAnOmittedFieldFailsUnlessItChangesNothing) {
   EXPECT_FALSE(scalars->mutate_u8(1));
   EXPECT_FALSE(scalars->mutate_maybe_count(0));
   EXPECT_TRUE(scalars->mutate_u8(255));
+  EXPECT_FALSE(ferry::detail::same_value(0.0, -0.0));
   EXPECT_TRUE(scalars->mutate_not_a_number(std::nanf("")));
   EXPECT_EQ(scalars->u8(), 255);
   EXPECT_TRUE(flatc_accepts(buffer));

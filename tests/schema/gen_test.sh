@@ -63,6 +63,16 @@ check ReportsClashingNames rejects 'table T {\n  x: int;\n  mutate_x: int;\n}\n'
   'bad.fbs:3: T.mutate_x: its C++ name mutate_x is already taken'
 check ReportsBadAlignment rejects 'table T {\n  x: [int] (force_align: 3);\n}\n' 'bad.fbs:2: T.x'
 
+attributes='attribute "ferry_capacity"; attribute "ferry_in"; attribute "ferry_out";'
+attributes+=' attribute "ferry_inn";\ntable T {\n'
+check ReportsBadCapacity rejects "$attributes"'  x: [int] (ferry_capacity: "n");\n}\n' \
+  'bad.fbs:3: T.x: ferry_capacity is "n"'
+check ReportsCapacityOfScalar rejects "$attributes"'  x: int (ferry_capacity: 3);\n}\n' 'not a vector'
+check ReportsTwoDirections rejects "$attributes"'  x: [int] (ferry_in, ferry_out);\n}\n' \
+  'two directions'
+check ReportsMisspeltAttributes rejects "$attributes"'  x: [int] (ferry_inn);\n}\n' \
+  'no attribute ferry_inn'
+
 reports_files() {
   ! "$ferry" gen gone.fbs -o none 2>message && grep -q 'gone.fbs: cannot read' message &&
     ! "$ferry" gen good/b.fbs crlf/b.fbs -o none 2>message && grep -q 'also gives' message &&

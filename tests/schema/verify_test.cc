@@ -115,12 +115,19 @@ TEST(Verify, AdmitsMoreTablesThanFlatcsDefaultLimit) {
   const auto buffer = finish(builder, [&](auto& fields) { fields.add_ranks(ranks); });
   EXPECT_FALSE(flatc_accepts(buffer));
   EXPECT_EQ(open_error(buffer), "no error");
-  EXPECT_THAT(open_error(buffer, {.max_objects = 1'000'000}), HasSubstr("max_objects"));
+  for (const unsigned threads : {1, 3}) {
+    EXPECT_EQ(open_error(buffer, {.max_objects = 1'100'002, .threads = threads}), "no error");
+    EXPECT_THAT(open_error(buffer, {.max_objects = 1'100'001, .threads = threads}),
+                HasSubstr("max_objects"));
+  }
 
   const auto* all = wire::GetEverything(buffer.data());
   damage(all->ranks()->data() + 1'099'999, 0);
   damage(all->ranks()->data() + 700'000, 0);
-  EXPECT_THAT(open_error(buffer), StartsWith("Everything.ranks[700000]: an offset"));
+  for (const unsigned threads : {1, 3}) {
+    EXPECT_THAT(open_error(buffer, {.threads = threads}),
+                StartsWith("Everything.ranks[700000]: an offset"));
+  }
 }
 
 TEST(Verify, AdmitsAnyDepthAndShortensItsPath) {

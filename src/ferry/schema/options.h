@@ -23,6 +23,9 @@ struct wire_options {
   /// stops a small buffer from taking exponential time. 0 means one per byte plus a million, which
   /// is four times what a buffer can hold without sharing.
   std::size_t max_objects = 0;
+
+  /// The most threads to use. Zero means as many as the process may have. Small inputs use one.
+  unsigned threads = 0;
 };
 
 }  // namespace ferry

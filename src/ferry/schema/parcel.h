@@ -31,12 +31,15 @@ class wire_parcel {
   std::size_t count() const { return places_.size(); }
   std::size_t buffer_size(std::size_t i) const { return places_[i].size; }
 
-  /// Writes all `size()` bytes of `parcel` from the constructor's buffers. It verifies the copies,
-  /// so the originals may lie at any address.
+  /// Where the root table of buffer `i` lies. Throws if there is no such buffer.
+  std::size_t root_position(std::size_t i) const;
+
+  /// Writes all `size()` bytes of `parcel` from the constructor's buffers.
   void fill(std::byte* parcel, sources buffers) const;
 
-  /// Where the root table of buffer `i` lies in a filled parcel.
-  static std::size_t root_position(const std::byte* parcel, std::size_t i);
+  /// Verifies a filled parcel, unless the options say not to. Since it is the copies that are
+  /// verified, the originals may lie at any address.
+  void admit(const std::byte* parcel) const;
 
   /// Verifies a parcel that kernels had, which finds their lost writes too, and only then copies
   /// its buffers out.
@@ -46,10 +49,15 @@ class wire_parcel {
   struct place {
     std::size_t position;
     std::size_t size;
+    std::size_t root;
   };
 
+  /// Calls `copy(i, first, size)` on pieces that cover every buffer, in threads if they are large.
+  template <class Copy>
+  void for_each_piece(Copy copy) const;
+
   std::string label(std::size_t i) const;
-  void verify(const std::byte* parcel, std::size_t i, wire_origin origin) const;
+  void verify(const std::byte* parcel, wire_origin origin) const;
 
   wire_schema schema_;
   wire_options options_;

@@ -4,6 +4,7 @@
 #include <ferry/schema/offset.h>
 #include <ferry/schema/optional.h>
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -29,6 +30,16 @@ template <class T>
 inline constexpr T wire_nan = std::numeric_limits<T>::quiet_NaN();
 template <class T>
 inline constexpr T wire_infinity = std::numeric_limits<T>::infinity();
+
+/// As `==`, except that NaNs are all the same and that the two zeros differ.
+template <class T>
+FERRY_HD bool same_value(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return a == b ? std::signbit(a) == std::signbit(b) : std::isnan(a) && std::isnan(b);
+  } else {
+    return a == b;
+  }
+}
 
 }  // namespace detail
 
@@ -81,9 +92,7 @@ class wire_table : detail::wire_in_place {
   /// As above, but an omitted field already reads as `fallback`, so writing that loses nothing.
   template <class T>
   FERRY_HD bool write(std::uint16_t slot, T value, T fallback) {
-    // NOLINTNEXTLINE(misc-redundant-expression): true only of NaN.
-    const bool same = value == fallback || (value != value && fallback != fallback);
-    return (same && !CheckField(slot)) || write(slot, value);
+    return (detail::same_value(value, fallback) && !CheckField(slot)) || write(slot, value);
   }
 
  private:

@@ -5,12 +5,14 @@
 #include <ferry/format/error.h>
 #include <ferry/schema/table.h>
 #include <ferry/schema/verify.h>
+#include <ferry/walk/parallel.h>
 #include <flatbuffers/buffer.h>
 #include <flatbuffers/string.h>
 #include <flatbuffers/table.h>
 #include <flatbuffers/verifier.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -59,12 +61,18 @@ struct frame {
 
 class walker {
  public:
-  walker(const std::string& label, wire_origin origin, std::size_t budget)
-      : label_(label), origin_(origin), budget_(budget) {}
+  walker(const std::string& label, wire_origin origin, std::size_t budget, unsigned threads)
+      : label_(label), origin_(origin), budget_(budget), threads_(threads) {}
 
   void verify(region buffer, std::size_t prefix, const wire_layout& root) {
     enter_buffer(buffer, prefix, root);
-    while (!stack_.empty()) {
+    finish_frames(0);
+  }
+
+ private:
+  /// Works until only `depth` frames are left.
+  void finish_frames(std::size_t depth) {
+    while (stack_.size() > depth) {
       frame& top = stack_.back();
       if (top.elements_begun < top.elements) {
         visit_element(top, top.elements_begun++);
@@ -78,7 +86,28 @@ class walker {
     }
   }
 
- private:
+  /// Gives each thread a copy of this walker and a part of the vector in hand, if that is long.
+  void share_elements() {
+    constexpr std::size_t grain = 4096;
+    constexpr std::size_t deepest = 16;  // Keeps the copies cheap.
+    const std::size_t depth = stack_.size();
+    const std::size_t count = stack_.back().elements;
+    if (count < 2 * grain || threads_ < 2 || depth > deepest) return;
+    std::atomic<std::size_t> spent = 0;
+    run_ranges(threads_, count, grain, [&](std::size_t first, std::size_t last) {
+      walker part = *this;
+      part.threads_ = 1;
+      for (std::size_t i = first; i != last; ++i) {
+        part.stack_.back().elements_begun = i + 1;
+        part.visit_element(part.stack_.back(), i);
+        part.finish_frames(depth);
+      }
+      spent += budget_ - part.budget_;
+    });
+    spend(spent);
+    stack_.back().elements_begun = count;
+  }
+
   // A visit may push a frame, so it is the last use that its caller makes of `top`.
 
   void visit_field(frame& top) {
@@ -113,6 +142,7 @@ class walker {
       if (field.kind == kinds::one_of) top.tags = tags_of(top, count);
       top.offsets = elements;
       top.elements = count;
+      share_elements();
     } else if (field.target != nullptr) {
       enter_buffer({elements, count}, 0, field.target());
     } else if (count != 0) {  // Builders do not align an empty vector.
@@ -198,8 +228,12 @@ class walker {
     if ((reinterpret_cast<std::uintptr_t>(at) & (needed - 1)) != 0) reject_alignment(needed);
   }
 
-  void spend() {
-    if (budget_-- != 0) return;
+  void spend(std::size_t objects = 1) {
+    if (objects > budget_) reject_sharing();
+    budget_ -= objects;
+  }
+
+  [[noreturn]] void reject_sharing() const {
     throw error(path(), "the buffer refers to its shared objects too many times",
                 "raise wire_options::max_objects if you trust it");
   }
@@ -264,6 +298,7 @@ class walker {
   const std::string& label_;
   wire_origin origin_;
   std::size_t budget_;
+  unsigned threads_;
   std::vector<frame> stack_;
 };
 
@@ -274,7 +309,7 @@ void verify_wire(std::span<const std::byte> buffer, const wire_schema& schema,
   constexpr std::size_t least_budget = 1'000'000;
   const std::size_t budget =
       options.max_objects != 0 ? options.max_objects : least_budget + buffer.size();
-  walker(label, origin, budget)
+  walker(label, origin, budget, thread_count(options.threads))
       .verify({reinterpret_cast<const std::uint8_t*>(buffer.data()), buffer.size()},
               static_cast<std::size_t>(options.prefix), *schema.root);
 }

@@ -35,7 +35,7 @@ conformance_cases = rule(
     implementation = _conformance_cases_impl,
     attrs = {
         "deps": attr.label_list(providers = [FerrySchemaInfo]),
-        "_ferry": _tool("//tools:ferry"),
+        "_ferry": _tool("//tools/ferry:generator"),
         "_flatc": _tool("@flatbuffers//:flatc"),
         "_make_cases": _tool("//tests/schema:make_cases"),
         "_script": _tool("//tests/schema:conformance/make_cases.sh"),
