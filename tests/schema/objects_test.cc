@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "features_ferry_objects.h"
+#include "large_ferry_objects.h"
 #include "objects_ferry_objects.h"
 #include "tests/schema/buffers.h"
 
@@ -137,6 +138,15 @@ TEST(Objects, AttributesGiveCapacities) {
 
   EXPECT_FALSE(flat.found.push_back(7));
   EXPECT_THAT(error_of([&] { arena.unpack(job); }), HasSubstr("JobT.found"));
+}
+
+TEST(Objects, ATableMayHaveMoreFieldsThanADescriptionHasEntries) {
+  large::SettingsT settings;
+  settings.field1 = 1;
+  auto arena = ferry::pack(settings);
+  arena.root()->field130 = arena.root()->field1;
+  arena.unpack(settings);
+  EXPECT_EQ(settings.field130, 1);
 }
 
 TEST(Objects, FollowFlatcsPointerAttributes) {

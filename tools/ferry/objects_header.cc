@@ -107,13 +107,13 @@ void describe_table(header_writer& out, const fb::StructDef& table) {
     const fb::Type& type = field->value.type;
     return type.base_type == fb::BASE_TYPE_UTYPE || type.element == fb::BASE_TYPE_UTYPE;
   });
-  // A description has at most 128 entries, but an entry may be a group of as many names.
-  constexpr std::size_t most = 127;
+  // A description has at most 128 entries, but an entry may be a group of 64 names.
+  constexpr std::size_t most = 64;
   std::map<std::string, std::vector<std::string>> groups;
   for (const auto* field : fields) {
     const std::string name = flatc_name(field->name);
     const std::string text = rule(table, *field);
-    if (fields.size() > most) {
+    if (fields.size() >= 2 * most) {
       groups[text.empty() ? "::ferry::detail::no_rule{}" : text].push_back(name);
     } else {
       entries.push_back(text.empty() ? name : cat("(", name, ", ", text, ")"));
