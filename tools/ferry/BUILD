@@ -18,11 +18,17 @@ cc_library(
     name = "commands",
     srcs = glob(
         ["*.cc"],
-        exclude = ["main.cc"],
+        exclude = [
+            "inspect*",
+            "main.cc",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["*_command.h"],
+        exclude = [
+            "*_command.h",
+            "inspect*",
+        ],
     ),
     copts = COPTS,
     visibility = ["//tests:__subpackages__"],
@@ -32,10 +38,44 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "inspect",
+    srcs = glob(["inspect*.cc"]),
+    hdrs = glob(
+        ["inspect*.h"],
+        exclude = ["*_command.h"],
+    ),
+    copts = ["-std=c++20"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//:file",
+        "@nlohmann_json//:json",
+    ],
+)
+
+MAIN = [
+    "inspect.h",
+    "main.cc",
+] + glob(["*_command.h"])
+
 cc_binary(
     name = "ferry",
-    srcs = ["main.cc"] + glob(["*_command.h"]),
+    srcs = MAIN,
     copts = COPTS,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":commands",
+        ":inspect",
+        "@cli11",
+    ],
+)
+
+# The command that build rules run. `inspect` would make them wait for a second build of the library.
+cc_binary(
+    name = "generator",
+    srcs = MAIN,
+    copts = COPTS,
+    local_defines = ["FERRY_WITHOUT_INSPECT"],
     visibility = ["//visibility:public"],
     deps = [
         ":commands",

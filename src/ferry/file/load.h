@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/file/mapping.h>
+#include <ferry/format/error.h>
 #include <ferry/host/open.h>
 
 #include <cstddef>
@@ -29,34 +30,25 @@ arena_view<T, std::byte> open_file(std::span<std::byte> file, const std::string&
 
 }  // namespace detail
 
-/// A verified arena in a mapped file. Move-only. Changes to it stay in this process.
+/// An `arena_view` that owns its bytes, which are a mapped file. Move-only. Changes to them stay in
+/// this process. Pointers into it are valid while it, or one that it was moved to, lives.
 template <class T>
-class loaded_arena {
+class loaded_arena : detail::mapping, public arena_view<T, std::byte> {
+  using view = arena_view<T, std::byte>;
+
  public:
   loaded_arena(const std::filesystem::path& path, const detail::root_type& type,
                const open_options& options)
-      : file_(path), view_(detail::open_file<T>(file_.bytes(), path.string(), type, options)) {}
+      : mapping(path), view(detail::open_file<T>(mapping::bytes(), path.string(), type, options)) {}
 
-  /// Valid while the arena, or one that it was moved to, lives.
-  flat<T>* root() & { return view_.root(); }
-  const flat<T>* root() const& { return view_.root(); }
+  flat<T>* root() & { return view::root(); }
+  const flat<T>* root() const& { return view::root(); }
   void root() && = delete;
 
   /// The arena, without the rest of the file: what `ferry::open` takes.
-  std::span<std::byte> bytes() & { return view_.bytes(); }
-  std::span<const std::byte> bytes() const& { return view_.bytes(); }
+  std::span<std::byte> bytes() & { return view::bytes(); }
+  std::span<const std::byte> bytes() const& { return view::bytes(); }
   void bytes() && = delete;
-
-  /// The arena as `ferry::open` would give it, for `ferry::upload`.
-  const arena_view<T, std::byte>& view() const& { return view_; }
-  void view() && = delete;
-
-  /// As `arena_view::unpack`.
-  void unpack(T& object) const { view_.unpack(object); }
-
- private:
-  detail::mapping file_;
-  arena_view<T, std::byte> view_;
 };
 
 /// Maps a file that `ferry::save` wrote, checks its checksum, and verifies it as `ferry::open` does.

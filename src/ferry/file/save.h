@@ -8,10 +8,6 @@
 #include <span>
 
 namespace ferry {
-
-template <class T>
-class loaded_arena;
-
 namespace detail {
 void save(std::span<const std::byte> arena, const root_type& type,
           const std::filesystem::path& path);
@@ -25,16 +21,10 @@ void save(const arena<T>& packed, const std::filesystem::path& path) {
   detail::save(packed.bytes(), *packed.image().plan()->roots()[0].type, path);
 }
 
-/// The same for the result of `ferry::open`.
+/// The same for the result of `ferry::open` or `ferry::load`. `path` may be the file that was loaded.
 template <class T, class Byte>
 void save(const arena_view<T, Byte>& opened, const std::filesystem::path& path) {
   detail::save(opened.bytes(), opened.type(), path);
-}
-
-/// The same for the result of `ferry::load`. `path` may be the file that it came from.
-template <class T>
-void save(const loaded_arena<T>& loaded, const std::filesystem::path& path) {
-  ferry::save(loaded.view(), path);
 }
 
 }  // namespace ferry
