@@ -1,0 +1,89 @@
+#include <ferry/cuda/batch_arena.h>
+#include <ferry/cuda/batch_plan.h>
+#include <ferry/format/error.h>
+#include <ferry/unpack/read_back.h>
+#include <ferry/walk/out_of_memory.h>
+
+#include <algorithm>
+#include <span>
+
+namespace ferry {
+namespace detail {
+
+const std::shared_ptr<const plan>& batch_arena::placed() const {
+  if (!plan_) throw error("batch", "its arena was moved away", "use the one that it was moved to");
+  return plan_;
+}
+
+void batch_arena::check(const any_handle& named) const {
+  if (named.batch != id_) {
+    throw error("batch", "the handle names none of its items",
+                "use one that this batch gave out since it was last cleared");
+  }
+  // An empty group needs nothing of the arena, so it may come later.
+  if (named.count != 0 && named.first + named.count > size_) {
+    throw error("item " + std::to_string(named.first), "it was added after the arena was made",
+                "upload or pack the batch again");
+  }
+}
+
+std::byte* batch_arena::address_of(const any_handle& item) const {
+  check(item);
+  return base_ + placed()->root_offset(item.first);
+}
+
+const std::uint64_t* batch_arena::offsets_of(const any_handle& group) const {
+  check(group);
+  return group.count == 0 ? nullptr : index_in(base_, *placed()) + group.first;
+}
+
+std::vector<root> batch_arena::only(const std::vector<any_handle>& chosen) const {
+  const std::span<const root> all = placed()->roots();
+  auto roots = reporting_exhaustion("batch", [&] { return std::vector(all.begin(), all.end()); });
+  for (root& item : roots) item.read_only = true;
+  for (const any_handle& named : chosen) {
+    check(named);
+    for (std::size_t i = named.first; i != named.first + named.count; ++i) roots[i] = all[i];
+  }
+  return roots;
+}
+
+}  // namespace detail
+
+device_batch::device_batch(const detail::batch_list& list, const detail::device_image::target& to)
+    : batch_arena(list), image_(placed(), to) {
+  set_base(image_.device());
+}
+
+void device_batch::download() { image_.download(placed()->roots(), {}); }
+
+void device_batch::download(stream_view stream) {
+  image_.download(placed()->roots(), detail::order::on(stream));
+}
+
+void device_batch::download(const std::vector<any_handle>& chosen) {
+  image_.download(only(chosen), {});
+}
+
+void device_batch::download(const std::vector<any_handle>& chosen, stream_view stream) {
+  image_.download(only(chosen), detail::order::on(stream));
+}
+
+host_batch::host_batch(const detail::batch_list& list) : batch_arena(list), image_(placed()) {
+  const std::span<std::byte> bytes = image_.bytes();
+  detail::reporting_exhaustion("pack", [&] { placed()->write(bytes.data()); });
+  std::ranges::fill(bytes.subspan(placed()->regions().upload_end), std::byte{0});
+  set_base(bytes.data());
+}
+
+void host_batch::unpack() const {
+  const detail::plan& from = *placed();
+  detail::read_back(from, image_.bytes(), from.roots());
+}
+
+void host_batch::unpack(const std::vector<any_handle>& chosen) const {
+  const detail::plan& from = *placed();
+  detail::read_back(from, image_.bytes(), only(chosen));
+}
+
+}  // namespace ferry
