@@ -1,19 +1,20 @@
-// A buffer from flatc's builder, read through the accessors that Ferry generates.
+// A buffer from flatc's builder and its object, through the code that Ferry generates.
 
 #include <ferry/schema.h>
 
 #include <cstdlib>
-#include <vector>
 
-#include "track_ferry.h"
-#include "track_generated.h"
+#include "track_ferry_objects.h"
 
 int main() {
-  const std::vector<float> samples = {0.5, 1.5};
-  flatbuffers::FlatBufferBuilder builder;
-  builder.Finish(app::CreateTrackDirect(builder, 7, &samples));
-  const auto buffer = builder.Release();
+  app::TrackT track;
+  track.samples = {0.5, 1.5};
+  auto arena = ferry::pack(track);
+  arena.root()->id = 7;
+  arena.unpack(track);
 
-  const auto* track = ferry::open_wire<app::wire::Track>(buffer);
-  return track->id() == 7 && track->samples()->Get(1) == samples[1] ? EXIT_SUCCESS : EXIT_FAILURE;
+  flatbuffers::FlatBufferBuilder builder;
+  builder.Finish(app::Track::Pack(builder, &track));
+  const auto* read = ferry::open_wire<app::wire::Track>(builder.GetBufferSpan());
+  return read->id() == 7 && read->samples()->Get(1) == 1.5 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

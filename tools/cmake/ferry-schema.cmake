@@ -10,7 +10,7 @@ function(ferry_schema_library name)
   endif()
   if(NOT TARGET ferry::command)
     message(FATAL_ERROR "ferry_schema_library needs the ferry command. Configure Ferry where CMake "
-      "finds FlatBuffers, CLI11 and nlohmann/json.")
+      "finds FlatBuffers and CLI11.")
   endif()
   find_package(flatbuffers CONFIG REQUIRED)
   if(NOT arg_FLATC_ARGS)
