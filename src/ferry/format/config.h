@@ -9,3 +9,4 @@
 
 /// Forces inlining, for the few functions that run once per pointer.
 #define FERRY_INLINE inline __attribute__((always_inline))
+#define FERRY_INLINE_LAMBDA __attribute__((always_inline))

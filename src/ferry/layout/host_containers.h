@@ -100,6 +100,7 @@ concept bit_container = !std::is_lvalue_reference_v<decltype(*std::begin(
 template <class C>
 constexpr host_operations sequence_operations() {
   host_operations host{.get = get_sequence<C>};
+  if constexpr (contiguous<C>) host.get_column = get_column<get_sequence<C>, true>;
   if constexpr (resizable<C>) {
     host.prepare = prepare_sequence<C>;
     host.resize = [](void* c, std::uint64_t count) { container<C>::resize(host_member<C>(c), count); };

@@ -69,6 +69,7 @@ concept transferable = std::is_empty_v<typename Pointer::deleter_type> &&
 template <class Pointer, class Target>
 constexpr host_operations pointer_operations() {
   host_operations host{.get = get_pointer<Pointer>, .set = set_pointer<Pointer, Target>};
+  if constexpr (!kind_is<Pointer, kind::raw_pointer>) host.get_column = get_column<get_pointer<Pointer>, false>;
   constexpr bool can_make = std::is_default_constructible_v<Target>;
   if constexpr (kind_is<Pointer, kind::unique_pointer>) {
     if constexpr (transferable<Pointer>) {
@@ -105,11 +106,15 @@ constexpr host_operations pointer_operations() {
 }
 
 template <class Span>
+contents get_span(const void* member) {
+  const auto& span = *static_cast<const Span*>(member);
+  return {.address = span.data(), .count = span.size()};
+}
+
+template <class Span>
 constexpr host_operations span_operations() {
-  return {.get = [](const void* member) -> contents {
-            const auto& span = *static_cast<const Span*>(member);
-            return {.address = span.data(), .count = span.size()};
-          },
+  return {.get = get_span<Span>,
+          .get_column = get_column<get_span<Span>, true>,
           .set = [](void* member, void* target, std::uint64_t count, const std::shared_ptr<void>&) {
             *static_cast<Span*>(member) = Span(static_cast<held<Span>*>(target), count);
           }};

@@ -26,6 +26,25 @@ void sort_and_join(std::vector<run>& runs) {
   for (const run& next : std::exchange(runs, {})) append(runs, next);
 }
 
+std::vector<run> blanks_of(const layout& type, geometry in) {
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> covered = {{type.size[in], 0}};
+  for (const run& bytes : type.runs) {
+    if ((bytes.travels & sends) != 0) covered.emplace_back(bytes.offset[in], bytes.size);
+  }
+  for (const slot& member : type.slots) {
+    const bool has_second_word = member.site->shape == shape::unstated || member.site->polymorphic;
+    if (!member.site->nested()) covered.emplace_back(member.offset[in], has_second_word ? 16 : 8);
+  }
+  std::ranges::sort(covered);
+  std::vector<run> blanks;
+  std::uint64_t end = 0;
+  for (const auto& [offset, size] : covered) {
+    if (offset > end) blanks.push_back({{end, end}, offset - end, sends});
+    end = std::max(end, offset + size);
+  }
+  return blanks;
+}
+
 }  // namespace
 
 layout_builder::layout_builder(const outline& outline, form form, std::string name) {
@@ -126,6 +145,10 @@ const layout& layout_builder::finish() {
   layout_.dense = layout_.pointer_free && layout_.runs.size() == 1 &&
                   layout_.runs[0].size == layout_.size[host_geometry] &&
                   layout_.runs[0].travels == both_ways;
+  constexpr std::uint64_t member_cost = 12;
+  layout_.copy_cost = layout_.size[flat_geometry] +
+                      (layout_.dense ? 0 : member_cost * (layout_.runs.size() + layout_.slots.size()));
+  layout_.blanks = {blanks_of(layout_, host_geometry), blanks_of(layout_, flat_geometry)};
   return *new layout(std::move(layout_));
 }
 

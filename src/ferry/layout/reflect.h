@@ -72,7 +72,7 @@ const layout& plain_layout() {
 template <class Source>
 constexpr site site_for(storage how, layout_finder target, const host_operations& host) {
   site result{.storage = how, .shape = Source::rule::kind, .travels = Source::rule::travels,
-              .names = Source::names, .find_target = target, .host = host};
+              .names = Source::names, .rule_varies = Source::varies, .find_target = target, .host = host};
   if constexpr (!std::is_same_v<Source, no_source>) result.evaluate = evaluate<Source>;
   return result;
 }

@@ -36,9 +36,6 @@ constexpr site pointer_site() {
   result.read_only = std::is_const_v<held<Pointer>>;
   result.polymorphic = has_derived_list<std::remove_cv_t<held<Pointer>>>;
   result.is_void = std::is_void_v<Alternative>;
-  result.plain_pointer = kind_is<Pointer, kind::raw_pointer> && !result.polymorphic &&
-                         !std::is_void_v<held<Pointer>> &&
-                         (result.shape == shape::one || result.shape == shape::array);
   if constexpr (kind_is<Pointer, kind::unique_pointer>) {
     if (!transferable<Pointer>) result.storage = storage::raw;
     result.pinned = !transferable<Pointer>;

@@ -26,7 +26,10 @@ struct root_type {
   bool has_bools = false;
   bool has_opaque = false;
   std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
-  mutable std::atomic<std::uint32_t> last_walk = 0;  ///< The records in the last large walk.
+
+  /// The sizes of the last large walk, as a guess at the next one's.
+  mutable std::atomic<std::uint32_t> last_records = 0;
+  mutable std::atomic<std::uint32_t> last_visits = 0;
 };
 
 }  // namespace ferry::detail

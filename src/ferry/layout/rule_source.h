@@ -29,6 +29,7 @@ using no_environment = environment<void, void, void>;
 struct no_source {
   using rule = no_rule;
   static constexpr unsigned names = 0;
+  static constexpr bool varies = false;
   static constexpr std::size_t level = 0;
 };
 
@@ -36,6 +37,7 @@ struct no_source {
 template <class T, class Entry, class Environment>
 struct entry_source {
   static constexpr unsigned names = Entry::names;
+  static constexpr bool varies = names != 0;
   static constexpr std::size_t level = 0;
 
   static_assert((names & names_parent) == 0 || !std::is_void_v<typename Environment::holder>,
@@ -77,6 +79,7 @@ template <class Outer, step Step, bool Through>
 struct element_source {
   using rule = std::conditional_t<Through, typename Outer::rule, inner_rule<typename Outer::rule>>;
   static constexpr unsigned names = Outer::names;
+  static constexpr bool varies = Outer::varies || !(Through || requires { Outer::rule::inner_type::kind; });
   static constexpr std::size_t level =
       Step == step::block ? 0 : Outer::level + (Step == step::fixed_array ? 1 : 0);
 
@@ -107,10 +110,12 @@ using source_inside = std::conditional_t<std::is_same_v<Source, no_source>, no_s
                                          element_source<Source, step::block, true>>;
 
 template <class Source>
-void evaluate(scope& in, const frame& element, const slot& member, rule_result& out) {
-  const rule_values values = Source::get(in, {&element, &member}).values;
-  out = {values.count.value(), values.capacity.value(), values.choice.value(),
-         values.alignment.value(), values.array, values.has_capacity, values.or_null};
+void evaluate(scope& in, std::span<const frame> elements, const slot& member, rule_result* out) {
+  for (const frame& element : elements) {
+    const rule_values values = Source::get(in, {&element, &member}).values;
+    *out++ = {values.count.value(), values.capacity.value(), values.choice.value(),
+              values.alignment.value(), values.array, values.has_capacity, values.or_null};
+  }
 }
 
 }  // namespace ferry::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/layout/layout.h>
+#include <ferry/layout/scope.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -9,9 +10,6 @@
 #include <typeinfo>
 
 namespace ferry::detail {
-
-class scope;
-struct frame;
 
 /// How the host holds a slot's target.
 enum class storage : std::uint8_t {
@@ -79,6 +77,10 @@ class change {
 struct host_operations {
   contents (*get)(const void* member) = nullptr;
 
+  /// `get` for the member at `offset` in many elements. A pointer has no `counts`.
+  void (*get_column)(std::span<const frame> elements, std::uint64_t offset, const std::byte** addresses,
+                     std::uint64_t* counts) = nullptr;
+
   /// Writes the address of each element, in arena order, or the value of each bool.
   void (*gather)(const void* member, void* out) = nullptr;
   void (*scatter)(void* member, const bool* values) = nullptr;
@@ -99,12 +101,27 @@ struct host_operations {
   bool (*sorted)(const void* entries, std::uint64_t count) = nullptr;
 };
 
+template <contents (*Get)(const void*), bool Counts>
+void get_column(std::span<const frame> elements, std::uint64_t offset, const std::byte** addresses,
+                [[maybe_unused]] std::uint64_t* counts) {
+  for (const frame& next : elements) {
+    const contents found = Get(next.element + offset);
+    *addresses = static_cast<const std::byte*>(found.address);
+    if constexpr (Counts) {
+      // An empty container may have no buffer, but its link is never null.
+      if (found.count == 0) *addresses = next.element + offset;
+      *counts++ = found.count;
+    }
+    ++addresses;
+  }
+}
+
 /// One kind of slot: its storage, its rule and its target. A slot with alternatives, such as a
 /// variant, has a site for each, side by side, and names the first.
 struct site {
   /// Set by `root_type`, from `find_target`. Types may be recursive, so it cannot be known sooner.
   mutable const layout* target = nullptr;
-  void (*evaluate)(scope&, const frame&, const slot&, rule_result&) = nullptr;
+  void (*evaluate)(scope&, std::span<const frame>, const slot&, rule_result*) = nullptr;
   std::uint16_t id = 0;
   detail::storage storage = detail::storage::raw;
   detail::shape shape = detail::shape::unstated;
@@ -112,7 +129,8 @@ struct site {
   std::uint8_t names = 0;  ///< What its rule reads, as `rule_name` bits.
   std::uint8_t alternatives = 1;
   std::uint8_t choice = 0;
-  bool plain_pointer = false;  ///< One address, to one type, as `one` or `array`.
+  bool rule_varies = false;  ///< Its rule may differ from one object to the next.
+  bool is_plain = false;     ///< It comes to one address and one count, of one type.
   bool read_only = false;    ///< The target is const.
   bool terminated = false;   ///< In an arena, a zero element follows the last.
   bool polymorphic = false;  ///< In an arena, the target's type follows the link.

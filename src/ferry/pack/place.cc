@@ -2,10 +2,12 @@
 #include <ferry/format/header.h>
 #include <ferry/pack/place.h>
 #include <ferry/walk/parallel.h>
+#include <ferry/walk/select.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace ferry::detail {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 enum group : std::uint8_t { input, in_and_out, output, scratch, group_count };
 
 /// Records are placed in chunks of a fixed length, so that offsets do not depend on the threads.
-constexpr std::uint32_t chunk_length = 1024;
+constexpr std::uint32_t chunk_length = 512;
 
 /// Native kernels may read an array as float4.
 constexpr std::uint64_t vector_alignment = 16;
@@ -30,6 +32,7 @@ struct stretch {
 using chunk = std::array<stretch, group_count>;
 
 FERRY_INLINE group group_of(const block& record) {
+  if (record.has(block::flow) && record.count != 0) [[likely]] return in_and_out;
   const bool starts_as_zero = record.count == 0 || (!record.has(sends) && record.type().slots.empty());
   if (starts_as_zero) return record.comes_back() ? output : scratch;
   return record.comes_back() ? in_and_out : input;
@@ -71,14 +74,28 @@ class placer {
  private:
   template <class Visit>
   void each_chunk(Visit visit) {
-    run_ranges(table_.threads, chunks_.size(), 2, [&](std::size_t first, std::size_t last) {
+    run_ranges(table_.size() > 4096 ? table_.threads : 1, chunks_.size(), 1, [&](std::size_t first, std::size_t last) {
       for (std::size_t c = first; c != last; ++c) visit(c);
     });
   }
 
-  std::span<block> records_of(std::size_t c) const {
-    const std::size_t first = c * chunk_length;
-    return {&table_[first], std::min<std::size_t>(chunk_length, table_.size() - first)};
+  /// Calls `visit(record, share)` on a chunk's blocks. Most are in one group, whose share can then
+  /// stay in registers.
+  template <class Visit>
+  FERRY_INLINE void each_block(std::size_t c, chunk& shares, Visit visit) const {
+    const auto first = static_cast<std::uint32_t>(c * chunk_length);
+    group current = in_and_out;
+    stretch share = shares[current];
+    select(table_, {first, first + std::min(chunk_length, table_.size() - first)}, is_placed,
+           [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+             block& record = table_[i];
+             if (const group wanted = group_of(record); wanted != current) {
+               shares[std::exchange(current, wanted)] = share;
+               share = shares[wanted];
+             }
+             visit(record, share);
+           });
+    shares[current] = share;
   }
 
   FERRY_INLINE std::uint64_t bytes_of(const block& record) const {
@@ -91,19 +108,16 @@ class placer {
   }
 
   void measure(std::size_t c) {
-    chunk shares = {};
-    for (block& record : records_of(c)) {
-      if (record.state != state::placed) continue;
-      if (table_.arena_geometry == host_geometry && record.alignment() < vector_alignment &&
+    const bool is_native = table_.arena_geometry == host_geometry;
+    each_block(c, chunks_[c] = {}, [&](block& record, stretch& share) FERRY_INLINE_LAMBDA {
+      if (is_native && record.alignment() < vector_alignment &&
           (record.site().shape != shape::one || record.count > 1)) {
         record.alignment_log = std::countr_zero(vector_alignment);
       }
-      stretch& share = shares[group_of(record)];
       share.size = next_fit(share.size, record) + bytes_of(record);
       share.alignment = std::max(share.alignment, record.alignment());
       ++share.blocks;
-    }
-    chunks_[c] = shares;
+    });
   }
 
   void lay_out(group which) {
@@ -127,15 +141,13 @@ class placer {
   }
 
   void assign(std::size_t c) {
-    chunk shares = chunks_[c];
-    for (block& record : records_of(c)) {
-      if (record.state != state::placed) continue;
-      stretch& share = shares[group_of(record)];
+    each_block(c, chunks_[c], [&](block& record, stretch& share) FERRY_INLINE_LAMBDA {
       const std::uint64_t offset = next_fit(share.start, record);
-      record.offset = offset;
-      record.gap = offset - share.previous_end;
+      const std::uint64_t gap = offset - share.previous_end;
       share.start = share.previous_end = offset + bytes_of(record);
-    }
+      record.offset = offset;
+      record.gap = gap;
+    });
   }
 
   table& table_;

@@ -77,10 +77,16 @@ bool plan::has_roots(std::span<const root> roots) const {
 bool plan::matches(std::span<const root> roots) const {
   if (!has_roots(roots) || gathers()) return false;
   return replay(table_, [this] {
-    return [this, host = reader(table_)](const frame& element, const slot& member, std::uint32_t child) mutable {
-      const extent now = host.read(element, member);
-      return is_unchanged(now, table_[child]) &&
-             (now.capacity == 0 || now.alignment <= table_[child].alignment());
+    return [this, host = reader(table_)](const rows& elements) mutable {
+      for (std::uint32_t s = 0; s != elements.type->slots.size(); ++s) {
+        if (column_is_unchanged(host, table_, elements, s)) continue;
+        for (std::size_t i = 0; i != elements.size; ++i) {
+          const extent now = host.read(elements.frames[i], elements.type->slots[s]);
+          const block& then = table_[elements.children[i] + s];
+          if (!is_unchanged(now, then) || (now.capacity != 0 && now.alignment > then.alignment())) return false;
+        }
+      }
+      return true;
     };
   });
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <ferry/walk/columns.h>
 #include <ferry/walk/partition.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/table.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -12,63 +14,48 @@
 namespace ferry::detail {
 
 /// Whether a host slot leads to what its record says.
-FERRY_INLINE bool is_unchanged(const extent& now, const block& then) {
-  const bool has_room = now.site->storage > storage::unique ? now.capacity <= then.capacity()
-                                                            : now.capacity == then.capacity();
-  const bool same_place = then.state == state::empty ? (now.address == nullptr) == (then.address == nullptr)
-                                                     : now.address == then.address;
-  return same_place && now.count == then.count && has_room && now.site->id == then.site_id &&
-         now.null == (then.state == state::null);
-}
+bool is_unchanged(const extent& now, const block& then);
 
-/// Calls `check(element, slot, child)` for every slot, where `check` is one thread's result of
-/// `make_check()`, and stops if one returns false. An object's slots are checked only after the slot
-/// that leads to it has passed, so that memory which the host has freed is not read.
+/// Whether slot `index` of all these host elements is plain and unchanged. If not, ask about each.
+bool column_is_unchanged(reader& host, const table& records, const rows& elements, std::uint32_t index);
+
+/// Calls `check(rows)` on every element that has slots, where `check` is one thread's result of
+/// `make_check()`, and stops if one returns false. An object is checked only after the slot that
+/// leads to it has passed, so that memory which the host has freed is not read.
 template <class MakeCheck>
 bool replay(const table& records, MakeCheck make_check) {
-  constexpr std::uint32_t lookahead = 16;
-  const auto weigh = [&](std::uint32_t i) {
-    const block& record = records[i];
-    return weight{record.count, record.walked() ? record.count * record.type().slots.size() : 0};
-  };
-  const auto visit = [&](auto& check, const piece& work) __attribute__((always_inline)) {
-    if (work.record + lookahead < records.size()) __builtin_prefetch(records[work.record + lookahead].address);
-    const block& record = records[work.record];
-    const layout& type = record.type();
-    const std::uint64_t size = type.size[host_geometry];
-    std::uint32_t child = record.link + work.first * type.slots.size();
-    frame element{record.address + work.first * size, &type, work.first, work.record};
-    for (; element.index != work.last; ++element.index, element.element += size) {
-      for (const slot& member : type.slots) {
-        if (!check(element, member, child++)) return false;
-      }
-    }
-    return true;
-  };
-  const auto one_by_one = [&](wave range) {
+  const auto check_all = [&](auto each) {
     auto check = make_check();
-    for (std::uint32_t i = range.first; i != range.last; ++i) {
-      if (const weight work = weigh(i); work.cost != 0 && !visit(check, {i, 0, work.units, 0})) return false;
-    }
-    return true;
+    bool good = true;
+    std::uint32_t unchecked = block::none;  // The first record whose slot is still in the queue.
+    row_queue queue(records, [&](const rows& elements) { good = good && check(elements); });
+    each([&](const piece& work) FERRY_INLINE_LAMBDA {
+      const block& record = records[work.record];
+      if (work.record >= unchecked || record.has(block::region)) {
+        queue.flush();
+        unchecked = block::none;
+      }
+      unchecked = std::min(unchecked, record.link);
+      if (good) queue.add(work.record, work.first, work.last, record.link);
+    });
+    queue.flush();
+    return good;
+  };
+  const auto check_range = [&](wave range, unsigned threads) {
+    std::atomic<bool> good = true;
+    if (range.first >= range.last) return true;
+    partition(threads, range, records_where(records, is_walked), slot_weights(records)).run(256, [&](auto each) {
+      if (good && !check_all(each)) good = false;
+    });
+    return good.load();
   };
 
   std::uint32_t next = 0;
-  partition shares;
   for (const wave& range : records.waves) {
-    if (!one_by_one({next, range.first})) return false;
-    std::atomic<bool> passed = true;
-    shares.measure(records.threads, range, weigh);
-    shares.run(records.threads, 256, weigh, [&](auto each) {
-      auto check = make_check();
-      bool good = passed;
-      each([&](const piece& work) { good = good && visit(check, work); });
-      if (!good) passed = false;
-    });
-    if (!passed) return false;
+    if (!check_range({next, range.first}, 1) || !check_range(range, records.threads)) return false;
     next = range.last;
   }
-  return one_by_one({next, std::max(next, records.leaves)});
+  return check_range({next, records.leaves}, 1);
 }
 
 }  // namespace ferry::detail

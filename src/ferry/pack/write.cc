@@ -1,6 +1,7 @@
 #include <ferry/format/header.h>
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
+#include <ferry/walk/columns.h>
 #include <ferry/walk/copy.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sweep.h>
@@ -10,120 +11,174 @@
 namespace ferry::detail {
 namespace {
 
+/// Elements of one type, and where each goes.
+struct elements {
+  const layout* type = nullptr;
+  std::size_t size = 0;
+  const std::byte* from[column_length];
+  std::uint64_t offset[column_length];
+  std::uint32_t children[column_length];
+};
+
 /// One thread's share of the writing.
 class writer {
  public:
   writer(const table& records, std::byte* out, std::uintptr_t device_address, bool streaming)
-      : table_(records), out_(out), device_address_(device_address), streaming_(streaming) {}
+      : table_(records), out_(out), device_address_(device_address), arrays_(streaming) {}
 
-  FERRY_INLINE void write(const piece& work) {
+  FERRY_INLINE void add(const piece& work) {
     const block& record = table_[work.record];
     const layout& type = record.type();
     const std::uint64_t size = type.size[to_];
     std::byte* const start = out_ + record.offset;
-    if (work.first == 0 && record.gap != 0) zero(start - record.gap, record.gap);
+    if (record.gap != 0 && work.first == 0) zero_bytes(start - record.gap, record.gap);
 
     const std::uint64_t filled = std::clamp(record.count, work.first, work.last);
     if (type.dense) {
-      copy_bytes(start + work.first * size, record.address + work.first * size,
-                 (filled - work.first) * size, streaming_);
+      arrays_.add(start + work.first * size, record.address + work.first * size, (filled - work.first) * size);
     } else {
-      write_elements(work.record, work.first, filled);
+      add_elements(record, work.first, filled);
     }
-    if (filled != work.last) zero(start + filled * size, (work.last - filled) * size);
+    if (filled != work.last) zero_bytes(start + filled * size, (work.last - filled) * size);
+  }
+
+  void finish() {
+    flush();
+    arrays_.finish();
   }
 
  private:
-  FERRY_INLINE static void zero(std::byte* start, std::uint64_t size) {
-    static constexpr std::byte zeros[32] = {};
-    if (size <= sizeof(zeros)) return copy_bytes(start, zeros, size);
-    std::memset(start, 0, size);
+  FERRY_INLINE void add_elements(const block& record, std::uint64_t first, std::uint64_t last) {
+    const layout& type = record.type();
+    if (&type != queue_.type) {
+      flush();
+      queue_.type = &type;
+    }
+    const measure step = {type.size[host_geometry], type.size[to_]};
+    const std::uint32_t slots = type.slots.size();
+    const std::byte* from = record.address + first * step[0];
+    std::uint64_t offset = record.offset + first * step[1];
+    std::uint32_t child = record.link + first * slots;
+    __builtin_prefetch(from);
+    __builtin_prefetch(from + step[0] - 1);
+    while (first != last) {
+      std::size_t row = queue_.size;
+      queue_.size += std::min<std::uint64_t>(column_length - row, last - first);
+      first += queue_.size - row;
+      for (const std::size_t end = queue_.size; row != end; ++row, from += step[0], offset += step[1], child += slots) {
+        queue_.from[row] = from;
+        queue_.offset[row] = offset;
+        queue_.children[row] = child;
+      }
+      if (queue_.size == column_length) flush();
+    }
   }
 
-  /// Zeroes a stretch that fits in the cache, for the padding's sake, and then fills it.
-  FERRY_INLINE void write_elements(std::uint32_t index, std::uint64_t first, std::uint64_t last) {
-    const block& record = table_[index];
-    const layout& type = record.type();
-    const std::uint64_t size = type.size[to_];
-    while (first != last) {
-      const std::uint64_t end = (last - first) * size <= 4096 ? last : first + (4095 + size) / size;
-      zero(out_ + record.offset + first * size, (end - first) * size);
-      for (; first != end; ++first) {
-        write_element({record.address + first * type.size[host_geometry], &type, first, index},
-                      record.offset + first * size, record.link + first * type.slots.size());
+  void flush() {
+    if (queue_.size != 0) write(queue_);
+    queue_.size = 0;
+  }
+
+  void write(const elements& rows) {
+    std::byte* const out = out_;
+    const std::size_t count = rows.size;
+    for (const run& blank : rows.type->blanks[to_]) {
+      with_size(blank.size, [&, at = blank.offset[to_]](auto size) FERRY_INLINE_LAMBDA {
+        for (std::size_t i = 0; i != count; ++i) zero_bytes(out + rows.offset[i] + at, size);
+      });
+    }
+    for (const run& bytes : rows.type->runs) {
+      if ((bytes.travels & sends) == 0) continue;
+      with_size(bytes.size, [&, to = bytes.offset[to_], from = bytes.offset[host_geometry]](auto size) FERRY_INLINE_LAMBDA {
+        for (std::size_t i = 0; i != count; ++i) copy_bytes(out + rows.offset[i] + to, rows.from[i] + from, size);
+      });
+    }
+    std::uint32_t index = 0;
+    for (const slot& member : rows.type->slots) {
+      if (member.site->nested()) {
+        write_nested(rows, member, index++);
+      } else {
+        write_links(rows, member, index++);
       }
     }
   }
 
-  FERRY_INLINE void write_element(const frame& element, std::uint64_t offset, std::uint32_t child) {
-    for (const run& bytes : element.type->runs) {
-      if ((bytes.travels & sends) == 0) continue;
-      copy_bytes(out_ + offset + bytes.offset[to_], element.element + bytes.offset[host_geometry], bytes.size);
+  void write_links(const elements& rows, const slot& member, std::uint32_t index) {
+    const site& how = *member.site;
+    std::byte* const out = out_;
+    const block* const children = table_.records.data() + index;
+    const std::uint64_t at = member.offset[to_];
+    const std::size_t count = rows.size;
+    const bool is_native = to_ == host_geometry;
+    const bool is_cursor = how.shape == shape::into;
+    const std::uint64_t base = is_native ? device_address_ : 0;
+    const std::uint64_t own_offset = is_native ? 0 : ~std::uint64_t{0};
+    const std::uint64_t null = is_native ? 0 : null_offset;
+    for (std::size_t i = 0; i != count; ++i) {
+      const block& child = children[rows.children[i]];
+      const std::uint64_t offset = rows.offset[i] + at;
+      std::uint64_t target = choose(child.state > state::empty, child.offset, empty_target);
+      if (child.state == state::duplicate) target = table_.offset_of(child.link);
+      if (is_cursor && child.state > state::empty) target += cursor_offset(rows.children[i] + index);
+      store(out + offset, choose(child.address != nullptr, base + target - (offset & own_offset), null));
     }
-    for (const slot& member : element.type->slots) {
-      write_slot(element, member, offset + member.offset[to_], child++);
-    }
-  }
-
-  FERRY_INLINE void write_slot(const frame& element, const slot& member, std::uint64_t offset,
-                               std::uint32_t child) {
-    const block& record = table_[child];
-    const site& chosen = record.site();
-    if (chosen.nested()) return write_nested(child, offset);
-
-    std::uint64_t target = empty_target;
-    if (record.state > state::empty) target = table_.offset_of(child);
-    if (chosen.shape == shape::into && record.state > state::empty) {
-      const extent array{record.address, record.count, record.capacity(), 1, &chosen};
-      target += reader(table_).cursor(element, member, array) * chosen.target->size[to_];
-    }
-    if (to_ == host_geometry) {
-      store<std::uintptr_t>(out_ + offset, record.address != nullptr ? device_address_ + target : 0);
-      return;
-    }
-    store<std::int64_t>(out_ + offset, record.address != nullptr ? target - offset : null_offset);
-    if (chosen.shape == shape::unstated) {
-      store(out_ + offset + sizeof(std::int64_t),
-            record.has(block::growable) ? size_word::growing(record.count, record.capacity())
-                                        : size_word::fixed(record.count));
-    } else if (chosen.polymorphic) {
-      store<std::uint64_t>(out_ + offset + sizeof(std::int64_t), chosen.choice);
+    if (how.shape != shape::unstated && !how.polymorphic) return;
+    for (std::size_t i = 0; i != count; ++i) {
+      const block& child = children[rows.children[i]];
+      const size_word size = child.has(block::growable) ? size_word::growing(child.count, child.capacity())
+                                                        : size_word::fixed(child.count);
+      store<std::uint64_t>(out + rows.offset[i] + at + sizeof(std::int64_t),
+                           how.polymorphic ? child.site().choice : size.bits);
     }
   }
 
-  void write_nested(std::uint32_t index, std::uint64_t offset) {
-    const block& record = table_[index];
-    const site& chosen = record.site();
-    if (chosen.storage == storage::choice) {
-      store<std::uint8_t>(out_ + offset, chosen.optional ? record.count : chosen.choice);
+  std::uint64_t cursor_offset(std::uint32_t child) const {
+    return reader(table_).cursor(child) * table_[child].type().size[to_];
+  }
+
+  /// The slot is one of the type's blanks, and so is zero by now.
+  void write_nested(const elements& rows, const slot& member, std::uint32_t index) {
+    elements values;
+    for (std::size_t i = 0; i != rows.size; ++i) {
+      const block& child = table_[rows.children[i] + index];
+      const site& chosen = child.site();
+      const std::uint64_t offset = rows.offset[i] + member.offset[to_];
+      if (chosen.storage == storage::choice) {
+        store<std::uint8_t>(out_ + offset, chosen.optional ? child.count : chosen.choice);
+      }
+      if (child.count == 0 || (!child.has(sends) && chosen.target->slots.empty())) continue;
+      if (values.type != chosen.target && values.size != 0) {
+        write(values);
+        values.size = 0;
+      }
+      __builtin_prefetch(child.address);
+      values.type = chosen.target;
+      values.from[values.size] = child.address;
+      values.offset[values.size] = offset + chosen.payload;
+      values.children[values.size++] = child.link;
     }
-    if (record.count == 0 || (!record.has(sends) && chosen.target->slots.empty())) return;
-    write_element({record.address, chosen.target, 0, index}, offset + chosen.payload, record.link);
+    if (values.size != 0) write(values);
   }
 
   const table& table_;
   std::byte* out_;
   std::uintptr_t device_address_;
-  bool streaming_;
   geometry to_ = table_.arena_geometry;
+  copy_queue<false> arrays_;
+  elements queue_;
 };
 
 }  // namespace
 
 void write_blocks(const table& records, std::byte* out, std::uint64_t end, std::uintptr_t device_address) {
-  const auto weigh = [&records, end](std::uint32_t i) {
-    const block& record = records[i];
-    if (record.state != state::placed || record.offset >= end) return weight{};
-    return copy_weight(record.type(), units_of(record));
+  const auto weigh = [&records](std::uint32_t i) FERRY_INLINE_LAMBDA {
+    return copy_weight(records[i].type(), units_of(records[i]));
   };
-  const bool streaming = end >= streaming_threshold;
-  sweeper(records.threads, records.size(), end, weigh).run([&](auto each) {
-    writer share(records, out, device_address, streaming);
-    each([&](const piece& work) {
-      prefetch_ahead<false>(records, work.record);
-      share.write(work);
-    });
-    if (streaming) finish_streaming();
+  const auto is_sent = [end](const block& record) { return is_placed(record) & (record.offset < end); };
+  sweeper(records.threads, records.size(), end, weigh, records_where(records, is_sent)).run([&](auto each) {
+    writer mine(records, out, device_address, end >= streaming_threshold);
+    each([&](const piece& work) FERRY_INLINE_LAMBDA { mine.add(work); });
+    mine.finish();
   });
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <ferry/layout/layout.h>
+#include <ferry/walk/columns.h>
 #include <ferry/walk/copy.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,20 +19,41 @@ struct transfer {
   direction wanted = returns;  ///< Runs that travel any of these ways are copied.
 };
 
-/// Copies the plain members of some of the elements. Slots are left alone.
-FERRY_INLINE void copy_out(const transfer& block, geometry in, std::uint64_t first, std::uint64_t last,
-                           bool streaming) {
-  const layout& type = *block.type;
-  const std::byte* from = block.from + first * type.size[in];
-  std::byte* to = block.to + first * type.size[host_geometry];
-  if (type.dense) return copy_bytes(to, from, (last - first) * type.size[in], streaming);
-  if (type.runs.empty()) return;
-  for (; first != last; ++first, from += type.size[in], to += type.size[host_geometry]) {
-    for (const run& bytes : type.runs) {
-      if ((bytes.travels & block.wanted) == 0) continue;
-      copy_bytes(to + bytes.offset[host_geometry], from + bytes.offset[in], bytes.size);
+/// Copies the plain members of elements, and leaves their slots alone. One thread uses one.
+class copier {
+ public:
+  copier(geometry in, bool streaming) : in_(in), queue_(streaming) {}
+
+  FERRY_INLINE void add(const transfer& block, std::uint64_t first, std::uint64_t last) {
+    const layout& type = *block.type;
+    const std::uint64_t size = type.size[in_];
+    const std::uint64_t host_size = type.size[host_geometry];
+    const std::byte* from = block.from + first * size;
+    std::byte* to = block.to + first * host_size;
+    if (type.dense) return queue_.add(to, from, (last - first) * size);
+    if (last - first == 1) {
+      for (const run& bytes : type.runs) {
+        if ((bytes.travels & block.wanted) == 0) continue;
+        queue_.add(to + bytes.offset[host_geometry], from + bytes.offset[in_], bytes.size);
+      }
+      return;
+    }
+    for (; first < last; first += column_length, from += column_length * size, to += column_length * host_size) {
+      const std::uint64_t count = std::min<std::uint64_t>(column_length, last - first);
+      for (const run& bytes : type.runs) {
+        if ((bytes.travels & block.wanted) == 0) continue;
+        with_size(bytes.size, [&, at = bytes.offset[in_], host_at = bytes.offset[host_geometry]](auto length) FERRY_INLINE_LAMBDA {
+          for (std::uint64_t i = 0; i != count; ++i) copy_bytes(to + i * host_size + host_at, from + i * size + at, length);
+        });
+      }
     }
   }
-}
+
+  void finish() { queue_.finish(); }
+
+ private:
+  geometry in_;
+  copy_queue<true> queue_;
+};
 
 }  // namespace ferry::detail

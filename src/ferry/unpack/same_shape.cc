@@ -64,16 +64,15 @@ class same_shape_reader {
   }
 
   void commit() {
-    const auto weigh = [this](std::uint32_t i) {
-      const block& record = table_[i];
-      if (record.state != state::placed || !record.comes_back()) return weight{};
-      return resized_.size() != 0 && is_resized_[i] ? weight{} : copy_weight(record.type(), record.count);
+    const auto comes_back = [](const block& record) { return is_placed(record) & record.comes_back(); };
+    const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
+      return resized_.size() != 0 && is_resized_[i] ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
     // Both splits allocate, so both are made before anything is written.
     const auto weigh_resized = [this](std::uint32_t i) {
       return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
     };
-    const sweeper blocks(table_.threads, table_.size(), bytes_down(), weigh);
+    const sweeper blocks(table_.threads, table_.size(), bytes_down(), weigh, records_where(table_, comes_back));
     const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(), weigh_resized);
     allocate();
 
@@ -84,20 +83,23 @@ class same_shape_reader {
       array.growth.reset();
     });
     blocks.run([&](auto each) {
-      each([&](const piece& work) {
-        prefetch_ahead<true>(table_, work.record);
-        copy(work.record, table_[work.record].offset, work.first, work.last);
+      copier mine(in_, streaming_);
+      each([&](const piece& work) FERRY_INLINE_LAMBDA {
+        const block& record = table_[work.record];
+        mine.add({&record.type(), arena_.arena.data() + record.offset, const_cast<std::byte*>(record.address), record.count},
+                 work.first, work.last);
+        if (record.type().has_nested) copy_nested(mine, record, record.offset, work.first, work.last);
       });
-      finish_streaming();
+      mine.finish();
     });
     arrays.run([&](auto each) {
+      copier mine(in_, streaming_);
       each([&](const piece& work) {
         const resized& array = *resized_[work.record];
         const block& record = table_[array.record];
-        copy_out({&record.type(), arena_.arena.data() + record.offset, array.member, array.count}, in_,
-                 work.first, work.last, streaming_);
+        mine.add({&record.type(), arena_.arena.data() + record.offset, array.member, array.count}, work.first, work.last);
       });
-      finish_streaming();
+      mine.finish();
     });
     for (const differences& found : found_) {
       for (const moved_cursor& cursor : found.cursors) store(cursor.member, cursor.target);
@@ -122,13 +124,42 @@ class same_shape_reader {
     explicit slot_check(same_shape_reader& owner)
         : owner_(owner), table_(owner.table_), host_(table_), arena_(table_, owner.arena_) {}
 
-    FERRY_INLINE bool operator()(const frame& element, const slot& member, std::uint32_t child) {
-      if (element.record != record_) {
-        record_ = element.record;
-        block_ = arena_.address_of(record_);
+    bool operator()(const rows& elements) {
+      const layout& type = *elements.type;
+      rows flat;
+      flat.size = elements.size;
+      for (std::size_t i = 0; i != elements.size; ++i) {
+        const frame& element = elements.frames[i];
+        flat.frames[i] = {arena_.address_of(element.record) + element.index * type.size[owner_.in_], &type,
+                          element.index, element.record};
       }
-      const frame flat{block_ + element.index * element.type->size[owner_.in_], element.type,
-                       element.index, element.record};
+      for (std::uint32_t s = 0; s != type.slots.size(); ++s) {
+        if (column_is_unchanged(host_, table_, elements, s) && links_are_unchanged(elements, flat, s)) continue;
+        for (std::size_t i = 0; i != elements.size; ++i) {
+          if (!check(elements.frames[i], flat.frames[i], type.slots[s], elements.children[i] + s)) return false;
+        }
+      }
+      return true;
+    }
+
+   private:
+    bool links_are_unchanged(const rows& elements, const rows& flat, std::uint32_t index) {
+      const slot& member = elements.type->slots[index];
+      if (member.site->storage == storage::node) return true;
+      column now;
+      if (!arena_.read_column(flat.elements(), member, now)) return false;
+      const auto base = reinterpret_cast<std::uintptr_t>(owner_.arena_.arena.data());
+      std::uint64_t differs = 0;
+      for (std::size_t i = 0; i != elements.size; ++i) {
+        const block& then = table_[elements.children[i] + index];
+        const std::uint64_t offset = then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
+        differs |= (now.count[i] ^ then.count) |
+                   choose(then.count != 0, reinterpret_cast<std::uintptr_t>(now.address[i]) - base - offset, 0);
+      }
+      return differs == 0;
+    }
+
+    bool check(const frame& element, const frame& flat, const slot& member, std::uint32_t child) {
       const block& then = table_[child];
       const extent on_host = host_.read(element, member);
       const extent in_arena = arena_.read(flat, member);
@@ -144,7 +175,6 @@ class same_shape_reader {
       return true;
     }
 
-   private:
     bool is_written(position member) const {
       return table_[member.in->record].comes_back() && (member.at->travels & returns) != 0 && !member.at->frozen;
     }
@@ -192,8 +222,6 @@ class same_shape_reader {
     const table& table_;
     reader host_;
     reader arena_;
-    std::uint32_t record_ = block::none;
-    const std::byte* block_ = nullptr;
     differences* found_ = nullptr;
   };
 
@@ -221,19 +249,16 @@ class same_shape_reader {
     });
   }
 
-  FERRY_INLINE void copy(std::uint32_t index, std::uint64_t offset, std::uint64_t first, std::uint64_t last) const {
-    const block& record = table_[index];
+  void copy_nested(copier& mine, const block& record, std::uint64_t offset, std::uint64_t first, std::uint64_t last) const {
     const layout& type = record.type();
-    copy_out({&type, arena_.arena.data() + offset, const_cast<std::byte*>(record.address), record.count},
-             in_, first, last, streaming_);
-    if (type.has_nested) copy_nested(record, first, last);
-  }
-
-  void copy_nested(const block& record, std::uint64_t first, std::uint64_t last) const {
-    const std::size_t slots = record.type().slots.size();
-    for (std::uint32_t child = record.link + first * slots; child != record.link + last * slots; ++child) {
-      if (table_[child].state == state::nested && table_[child].comes_back()) {
-        copy(child, table_.offset_of(child), 0, 1);
+    const block* child = &table_[record.link + first * type.slots.size()];
+    for (std::uint64_t i = first; i != last; ++i) {
+      for (const slot& member : type.slots) {
+        const block& value = *child++;
+        if (value.state != state::nested || !value.comes_back()) continue;
+        const std::uint64_t at = offset + i * type.size[in_] + member.offset[in_] + value.site().payload;
+        mine.add({&value.type(), arena_.arena.data() + at, const_cast<std::byte*>(value.address), 1}, 0, 1);
+        if (value.type().has_nested) copy_nested(mine, value, at, 0, 1);
       }
     }
   }

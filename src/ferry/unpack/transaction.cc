@@ -61,10 +61,9 @@ void transaction::commit(unsigned threads, geometry in) {
   committed_ = true;
 
   shares.run([&](auto each) {
-    each([&](const piece& work) {
-      copy_out(copies_[work.record], in, work.first, work.last, bytes >= streaming_threshold);
-    });
-    finish_streaming();
+    copier mine(in, bytes >= streaming_threshold);
+    each([&](const piece& work) { mine.add(copies_[work.record], work.first, work.last); });
+    mine.finish();
   });
   for (const action& link : links_) set(link);
   for (const action& next : containers_) {

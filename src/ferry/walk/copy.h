@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
+#include <type_traits>
 
 // Copying for many small blocks and a few large ones.
 
@@ -41,18 +43,67 @@ FERRY_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t s
   }
 }
 
-/// Asks for the first lines of a block. Always inline: GCC drops a call that only prefetches.
-template <bool ForWriting = false>
-FERRY_INLINE void prefetch_block(const std::byte* address, std::uint64_t size) {
-  constexpr std::uint64_t line = 64;
-  constexpr std::uint64_t most = 8 * line;
-  const auto first = reinterpret_cast<std::uintptr_t>(address);
-  const std::uintptr_t last = first + (size < most ? size : most) - 1;
-  __builtin_prefetch(address, ForWriting);
-  __builtin_prefetch(reinterpret_cast<const void*>(last), ForWriting);
-  for (std::uintptr_t at = first + line; at < last; at += line) {
-    __builtin_prefetch(reinterpret_cast<const void*>(at), ForWriting);
-  }
+FERRY_INLINE void zero_bytes(std::byte* to, std::size_t size) {
+  static constexpr std::byte zeros[32] = {};
+  if (size <= sizeof(zeros)) return copy_bytes(to, zeros, size);
+  std::memset(to, 0, size);
 }
+
+/// Calls `copy(size)` with the common sizes as constants, so that its loop has no branch.
+template <class Copy>
+FERRY_INLINE void with_size(std::uint64_t size, Copy copy) {
+  if (size == 4) return copy(std::integral_constant<std::uint64_t, 4>{});
+  if (size == 8) return copy(std::integral_constant<std::uint64_t, 8>{});
+  copy(size);
+}
+
+struct copy_order {
+  std::byte* to;
+  const std::byte* from;
+  std::size_t size;
+};
+
+void copy_all(std::span<const copy_order> orders, bool streaming);
+
+/// Copies blocks some time after asking for their scattered end, which is the destination if
+/// `Scatters`, so that many cache misses overlap.
+template <bool Scatters>
+class copy_queue {
+ public:
+  explicit copy_queue(bool streaming) : streaming_(streaming) {}
+
+  FERRY_INLINE void add(std::byte* to, const std::byte* from, std::size_t size) {
+    const std::byte* const scattered = Scatters ? to : from;
+    const std::size_t ahead = size < 512 ? size : 512;
+    __builtin_prefetch(scattered, Scatters);
+    __builtin_prefetch(scattered + ahead - 1, Scatters);
+    for (std::size_t at = 64; at < ahead; at += 64) __builtin_prefetch(scattered + at, Scatters);
+    orders_[next_++] = {to, from, size};
+    if (next_ % half == 0) turn();
+  }
+
+  void finish() {
+    turn();
+    turn();
+    if (streaming_) finish_streaming();
+  }
+
+ private:
+  static constexpr std::size_t half = 16;
+
+  /// Copies the half that has waited, and starts to fill it again.
+  void turn() {
+    const std::size_t other = half - start_;
+    copy_all({orders_ + other, waiting_}, streaming_);
+    waiting_ = next_ - start_;
+    next_ = start_ = other;
+  }
+
+  copy_order orders_[2 * half];
+  std::size_t start_ = 0;
+  std::size_t next_ = 0;
+  std::size_t waiting_ = 0;
+  bool streaming_;
+};
 
 }  // namespace ferry::detail

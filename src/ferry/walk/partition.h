@@ -2,6 +2,7 @@
 
 #include <ferry/format/config.h>
 #include <ferry/walk/parallel.h>
+#include <ferry/walk/select.h>
 #include <ferry/walk/table.h>
 
 #include <algorithm>
@@ -26,22 +27,51 @@ struct piece {
   std::uint64_t cost_before;  ///< Of all the records before this one.
 };
 
-/// Splits a range of records among threads by cost, and splits a large record too.
+/// Splits the records of a range among threads by cost, and splits a large record too. `Each` lists
+/// those that have work, as `records_where` does, and `Weigh` gives each one's weight.
+template <class Each, class Weigh>
 class partition {
  public:
-  static constexpr std::uint32_t chunk = 512;
+  /// With one thread it weighs nothing yet, and `total` is not known.
+  partition(unsigned threads, wave range, Each each, Weigh weigh)
+      : threads_(threads), range_(range), each_(each), weigh_(weigh) {
+    if (threads > 1) measure();
+  }
 
-  template <class Weigh>
-  void measure(unsigned threads, wave range, Weigh weigh) {
-    range_ = range;
-    const std::size_t chunks = (range.last - range.first + chunk - 1) / chunk;
-    starts_.assign(chunks + 1, 0);
-    run_ranges(threads, chunks, 8, [&](std::size_t first, std::size_t last) {
+  std::uint64_t total() const { return starts_.back(); }
+
+  /// Calls `task(each)` on each thread's share, where `each(visit)` calls `visit(piece)` in order.
+  /// No share costs much less than `grain`. It allocates nothing.
+  template <class Task>
+  void run(std::uint64_t grain, Task task) const {
+    const std::uint64_t tasks =
+        threads_ < 2 ? 1 : std::clamp<std::uint64_t>(total() / grain, 1, threads_ * tasks_per_thread);
+    run_tasks(threads_, tasks, [&](std::size_t t) {
+      task([&](auto visit) FERRY_INLINE_LAMBDA {
+        visit_between(tasks == 1 ? 0 : share(total(), t, tasks), t + 1 == tasks ? most : share(total(), t + 1, tasks), visit);
+      });
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t chunk = 256;
+  static constexpr std::uint64_t most = std::uint64_t{1} << 62;
+
+  static std::uint64_t share(std::uint64_t whole, std::uint64_t part, std::uint64_t parts) {
+    return static_cast<std::uint64_t>(static_cast<__uint128_t>(whole) * part / parts);
+  }
+
+  wave chunks(std::size_t first, std::size_t last) const {
+    return {static_cast<std::uint32_t>(range_.first + first * chunk),
+            static_cast<std::uint32_t>(std::min<std::uint64_t>(range_.first + last * chunk, range_.last))};
+  }
+
+  void measure() {
+    starts_.assign((range_.last - range_.first + chunk - 1) / chunk + 1, 0);
+    run_ranges(threads_, starts_.size() - 1, 2, [&](std::size_t first, std::size_t last) {
       for (std::size_t c = first; c != last; ++c) {
-        const std::uint32_t begin = range.first + c * chunk;
-        const std::uint32_t end = begin + std::min(chunk, range.last - begin);
         std::uint64_t sum = 0;
-        for (std::uint32_t i = begin; i != end; ++i) sum += weigh(i).cost;
+        each_(chunks(c, c + 1), [&](std::uint32_t i) FERRY_INLINE_LAMBDA { sum += weigh_(i).cost; });
         starts_[c + 1] = sum;
       }
     });
@@ -50,48 +80,40 @@ class partition {
                      [](std::uint64_t a, std::uint64_t b) { return std::min(a + b, most); });
   }
 
-  std::uint64_t total() const { return starts_.back(); }
-
-  /// Calls `task(each)` on each thread's share, where `each(visit)` calls `visit(piece)` in order.
-  /// No share costs much less than `grain`. Records that cost nothing are left out.
-  template <class Weigh, class Task>
-  void run(unsigned threads, std::uint64_t grain, Weigh weigh, Task task) const {
-    const std::uint64_t tasks =
-        std::clamp<std::uint64_t>(total() / grain, 1, threads < 2 ? 1 : threads * tasks_per_thread);
-    run_tasks(threads, tasks, [&](std::size_t t) {
-      task([&](auto&& visit) {
-        visit_between(share(total(), t, tasks), share(total(), t + 1, tasks), weigh, visit);
-      });
+  template <class Visit>
+  FERRY_INLINE void visit_between(std::uint64_t low, std::uint64_t high, Visit& visit) const {
+    wave part = range_;
+    std::uint64_t cost = 0;
+    if (starts_.size() > 1) {
+      const std::size_t first = std::upper_bound(starts_.begin(), starts_.end() - 1, low) - starts_.begin() - 1;
+      part = chunks(first, std::ranges::lower_bound(starts_, high) - starts_.begin());
+      cost = starts_[first];
+    }
+    each_(part, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+      const weight work = weigh_(i);
+      piece mine{i, 0, work.units, cost};
+      cost += work.cost;
+      if (mine.cost_before < low || cost > high) [[unlikely]] {
+        if (cost <= low || mine.cost_before >= high) return;
+        if (mine.cost_before < low) mine.first = share(work.units, low - mine.cost_before, work.cost);
+        if (cost > high) mine.last = share(work.units, high - mine.cost_before, work.cost);
+      }
+      if (work.cost != 0 && mine.first != mine.last) visit(mine);
     });
   }
 
- private:
-  static constexpr std::uint64_t most = std::uint64_t{1} << 62;
-
-  static std::uint64_t share(std::uint64_t whole, std::uint64_t part, std::uint64_t parts) {
-    return static_cast<std::uint64_t>(static_cast<__uint128_t>(whole) * part / parts);
-  }
-
-  template <class Weigh, class Visit>
-  FERRY_INLINE void visit_between(std::uint64_t low, std::uint64_t high, Weigh& weigh,
-                                  Visit& visit) const {
-    const std::size_t c = std::ranges::upper_bound(starts_, low) - starts_.begin() - 1;
-    std::uint64_t before = starts_[c];
-    for (std::uint32_t i = range_.first + c * chunk; before < high; ++i) {
-      const weight work = weigh(i);
-      const std::uint64_t after = before + work.cost;
-      if (after > low && work.cost != 0) {
-        const std::uint64_t first = before < low ? share(work.units, low - before, work.cost) : 0;
-        const std::uint64_t last =
-            after > high ? share(work.units, high - before, work.cost) : work.units;
-        if (first != last) visit(piece{i, first, last, before});
-      }
-      before = after;
-    }
-  }
-
-  wave range_ = {};
+  unsigned threads_;
+  wave range_;
+  Each each_;
+  Weigh weigh_;
   std::vector<std::uint64_t> starts_;
 };
+
+/// The elements of a walked record, which cost one for each of their slots.
+inline auto slot_weights(const table& records) {
+  return [&records](std::uint32_t i) FERRY_INLINE_LAMBDA {
+    return weight{records[i].count, records[i].count * records[i].type().slots.size()};
+  };
+}
 
 }  // namespace ferry::detail

@@ -1,6 +1,7 @@
 #include <ferry/walk/locate.h>
 #include <ferry/walk/parallel.h>
 #include <ferry/walk/ranges.h>
+#include <ferry/walk/select.h>
 
 #include <algorithm>
 #include <array>
@@ -17,21 +18,26 @@ namespace {
 constexpr std::uint32_t long_size = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t grain = 2048;
 
-/// The bytes of a record's own memory. What lies inside its slot has none.
+/// What lies inside its holder has no memory of its own.
+constexpr auto has_memory = [](const block& record) { return record.walked() & !record.has(block::embedded); };
+
 FERRY_INLINE std::uint64_t bytes_of(const table& records, const block& record) {
-  if (!record.walked() || record.has(block::embedded)) return 0;
-  if (records.side.what == side::host && record.site().storage == storage::gathered) return 0;
-  const array_of memory = memory_of(record, records.side);
-  return memory.count * memory.type->size[records.side.geometry()];
+  const site& how = record.site();
+  const std::uint64_t size = how.target->size[records.side.geometry()];
+  if (record.spare == 0 && how.storage != storage::gathered) [[likely]] {
+    return (record.count + (how.terminated ? 1 : 0)) * size;
+  }
+  if (records.side.what == side::host && how.storage == storage::gathered) return 0;
+  return memory_of(record, records.side).count * size;
 }
 
 template <class Visit>
 FERRY_INLINE void for_each_range(const table& records, std::size_t first, std::size_t last, Visit visit) {
-  for (std::uint32_t i = first; i != last; ++i) {
-    const std::uint64_t bytes = bytes_of(records, records[i]);
-    if (bytes == 0) continue;
-    if (!visit(reinterpret_cast<std::uintptr_t>(records[i].address), bytes, i)) return;
-  }
+  select(records, {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)}, has_memory,
+         [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+           const std::uint64_t bytes = bytes_of(records, records[i]);
+           if (bytes != 0) visit(reinterpret_cast<std::uintptr_t>(records[i].address), bytes, i);
+         });
 }
 
 /// Blocks often come in long runs of ascending addresses. If no two runs interleave, nothing overlaps.
@@ -46,17 +52,23 @@ bool runs_are_apart(const table& records) {
   raw_vector<hull> all;
   std::mutex mutex;
   std::atomic<bool> too_many = false;
-  run_ranges(records.threads, records.size(), grain, [&](std::size_t first, std::size_t last) {
-    std::array<hull, most_per_task> runs;
+  run_ranges(records.size() > 2 * grain ? records.threads : 1, records.size(), grain / 4, [&](std::size_t first, std::size_t last) {
+    std::array<hull, most_per_task + select_length + 1> runs;
     std::size_t count = 0;
-    for_each_range(records, first, last, [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t) {
-      if (count == 0 || begin - runs[count - 1].end > longest_jump) {
-        if (count == runs.size()) return !(too_many = true);
-        runs[count++].begin = begin;
-      }
-      runs[count - 1].end = begin + bytes;
-      return true;
-    });
+    hull run = {};
+    for (; first != last; first = std::min(first + select_length, last)) {
+      for_each_range(records, first, std::min(first + select_length, last),
+                     [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t) FERRY_INLINE_LAMBDA {
+                       if (begin - run.end > longest_jump || run.end == 0) {
+                         if (run.end != 0) runs[count++] = run;
+                         run.begin = begin;
+                       }
+                       run.end = begin + bytes;
+                     });
+      if (count > most_per_task) too_many = true;
+      if (too_many.load(std::memory_order_relaxed)) return;
+    }
+    if (run.end != 0) runs[count++] = run;
     const std::scoped_lock lock(mutex);
     all.resize(all.size() + count);
     std::copy_n(runs.begin(), count, all.end() - count);
@@ -101,7 +113,7 @@ class range_sorter {
  public:
   explicit range_sorter(const table& records)
       : table_(records),
-        buckets_(std::min(std::bit_floor(records.size() / grain + 1), most_cluster_tasks)),
+        buckets_(records.size() < grain ? 1 : std::clamp<std::size_t>(std::bit_floor(records.size() / grain), 32, most_cluster_tasks)),
         tasks_(records.threads < 2 ? 1 : std::min<std::size_t>(buckets_, 2 * records.threads)) {
     choose_splitters();
     scatter();
@@ -146,11 +158,10 @@ class range_sorter {
     std::vector<std::uintptr_t> sample;
     const std::size_t wanted = buckets_ * per_bucket;
     for (std::size_t i = 0; i != wanted; ++i) {
-      for_each_range(table_, table_.size() * i / wanted, table_.size() * (i + 1) / wanted,
-                     [&](std::uintptr_t begin, std::uint64_t, std::uint32_t) {
-                       sample.push_back(begin);
-                       return false;
-                     });
+      const block* const first = &table_[table_.size() * i / wanted];
+      const block* const last = std::min<const block*>(first + 16, &table_[table_.size() * (i + 1) / wanted - 1] + 1);
+      const block* const found = std::find_if(first, last, has_memory);
+      if (found != last) sample.push_back(reinterpret_cast<std::uintptr_t>(found->address));
     }
     std::ranges::sort(sample);
     splitters_.resize(buckets_);
@@ -175,9 +186,8 @@ class range_sorter {
       run_tasks(table_.threads, tasks_, [&](std::size_t t) {
         std::uint32_t* const mine = &cursors[t * buckets_];
         for_each_range(table_, table_.size() * t / tasks_, table_.size() * (t + 1) / tasks_,
-                       [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t i) {
+                       [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t i) FERRY_INLINE_LAMBDA {
                          visit(mine, range{begin, i, static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, long_size))});
-                         return true;
                        });
       });
     };

@@ -67,6 +67,21 @@ std::uint64_t reader::alignment_of(position member, const rule_result& rule) {
   return alignment;
 }
 
+void reader::check_bounds(position member, const extent& found) {
+  const layout& type = *found.site->target;
+  const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address) -
+                               reinterpret_cast<std::uintptr_t>(side_.arena.data());
+  const std::uint64_t units = found.capacity + (found.site->terminated ? 1 : 0);
+  const std::uint64_t low_bits = (type.alignment[geometry()] - 1) | (found.alignment - 1);
+  std::uint64_t bytes = 0;
+  if (offset < side_.first_block || offset > side_.arena.size() ||
+      __builtin_mul_overflow(units, type.size[geometry()], &bytes) ||
+      bytes > side_.arena.size() - offset ||
+      ((offset | side_.alignment) & low_bits) != 0) {
+    fail_bounds(member, found);
+  }
+}
+
 void reader::check_size(position member, const extent& found) {
   if (side_.what != side::host) return check_bounds(member, found);
   if (found.capacity < small_count) return;
@@ -136,7 +151,28 @@ std::uint64_t reader::count_text(position member, const extent& text) {
   return length + 1;
 }
 
-extent reader::read_any_pointer(position member, const rule_result& rule, const std::byte* address) {
+extent reader::read_slot(position member) {
+  const site& first = *member.at->site;
+  const std::byte* const address = member.in->element + member.at->offset[geometry()];
+  if (first.nested()) return read_nested(member, first, address);
+  if (first.shape != shape::unstated) return read_pointer(member, address);
+  return side_.what == side::host ? read_host_container(member, first, address)
+                                  : read_flat_container(member, first, address);
+}
+
+rule_result reader::evaluate(position member, const site& first) {
+  rule_result rule;
+  if (first.evaluate == nullptr) return rule;
+  try {
+    first.evaluate(*this, {member.in, 1}, *member.at, &rule);
+  } catch (const std::range_error& fault) {
+    fail(member, fault.what(), "correct the members that the rule reads");
+  }
+  return rule;
+}
+
+extent reader::read_pointer(position member, const std::byte* address) {
+  const rule_result rule = evaluate(member, *member.at->site);
   const contents pointer = pointer_contents(member, rule, address);
   const site& chosen = member.at->site[pointer.choice];
   extent found{static_cast<const std::byte*>(pointer.address), 1, 1, alignment_of(member, rule), &chosen};
@@ -168,6 +204,13 @@ std::uint64_t reader::cursor(const frame& element, const slot& member, const ext
          "keep it between that array's start and end, or make it null");
   }
   return distance / size;
+}
+
+std::uint64_t reader::cursor(std::uint32_t record) {
+  const block& array = table_[record];
+  const origin from = table_.origin_of(record);
+  return cursor(frame_of(from.parent, from.element), *from.at,
+                {address_of(record), array.count, array.capacity(), 1, &array.site()});
 }
 
 extent reader::read_nested(position member, const site& first, const std::byte* address) {
@@ -208,10 +251,8 @@ extent reader::read_host_container(position member, const site& first, const std
       }
     }
   }
-  if (found.address == nullptr) {
-    if (found.count != 0) fail(member, "null with a size of " + to_string(found.count), "correct it");
-    found.address = address;
-  }
+  if (found.count == 0) found.address = address;
+  if (found.address == nullptr) fail(member, "null with a size of " + to_string(found.count), "correct it");
   if (found.capacity >= small_count) check_size(member, found);
   return found;
 }

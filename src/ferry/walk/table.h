@@ -20,9 +20,9 @@ namespace ferry::detail {
 enum class state : std::uint8_t {
   null,
   empty,      ///< No elements and no capacity. The address is never used.
+  duplicate,  ///< The same as an earlier record, and not walked again.
   placed,     ///< A block of its own.
   nested,     ///< Lies inside its slot, in an arena.
-  duplicate,  ///< The same as an earlier record, and not walked again.
   alias,      ///< Lies inside another record's block.
 };
 
@@ -57,7 +57,7 @@ struct block {
   bool comes_back() const { return has(returns | writable); }
 
   /// Whether its slots have records.
-  bool walked() const { return state >= state::placed && state != state::duplicate; }
+  bool walked() const { return state >= state::placed; }
 };
 static_assert(sizeof(block) == 40);
 
@@ -123,6 +123,12 @@ class table {
   std::uint32_t original(std::uint32_t index) const {
     while (records[index].state == state::duplicate) index = records[index].link;
     return index;
+  }
+
+  /// What a record's block is known by: its address or, if it was gathered, its container's.
+  const std::byte* identity_of(const block& record) const {
+    if (record.site().storage != storage::gathered || side.what != side::host) return record.address;
+    return *(reinterpret_cast<const std::byte* const*>(record.address) - 1);
   }
 
   /// Not for roots or regions.

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <ferry/format/config.h>
+#include <ferry/layout/scope.h>
+#include <ferry/walk/table.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+// Layouts are interpreted for many elements at a time: one slot of all of them, then the next.
+// Each decision is then made once per column, and the loops that remain are short and plain.
+
+namespace ferry::detail {
+
+inline constexpr std::size_t column_length = 64;
+
+/// Up to `column_length` elements of one type, from one block or from several.
+struct rows {
+  rows() {}  // NOLINT(modernize-use-equals-default): leaves `frames` uninitialised.
+
+  std::span<const frame> elements() const { return {frames, size}; }
+
+  const layout* type = nullptr;
+  std::size_t size = 0;
+  union {
+    frame frames[column_length];
+  };
+  std::uint32_t children[column_length];  ///< The record of each element's first slot.
+};
+
+/// Where one slot of each row leads.
+struct column {
+  const std::byte* address[column_length];
+  std::uint64_t count[column_length];
+};
+
+/// Gathers elements into rows, and calls `process(rows)` on them in order.
+template <class Process>
+class row_queue {
+ public:
+  row_queue(const table& records, Process process)
+      : table_(records), in_(records.side.geometry()), process_(process) {}
+
+  /// Elements `first` to `last` of a record whose first child is `children`. It only prefetches them.
+  FERRY_INLINE void add(std::uint32_t record, std::uint64_t first, std::uint64_t last,
+                        std::uint32_t children) {
+    const layout& type = table_[record].type();
+    if (&type != rows_.type) {
+      flush();
+      rows_.type = &type;
+      size_ = type.size[in_];
+      slots_ = type.slots.size();
+    }
+    const std::byte* element = table_[record].address + first * size_;
+    std::uint32_t child = children + first * slots_;
+    __builtin_prefetch(element);
+    __builtin_prefetch(element + size_ - 1);
+    while (first != last) {
+      std::size_t row = rows_.size;
+      const std::size_t end = row + std::min<std::uint64_t>(column_length - row, last - first);
+      for (; row != end; ++row, ++first, element += size_, child += slots_) {
+        rows_.frames[row] = {element, &type, first, record};
+        rows_.children[row] = child;
+      }
+      rows_.size = end;
+      if (end == column_length) flush();
+    }
+  }
+
+  FERRY_INLINE void flush() {
+    if (rows_.size != 0) process_(rows_);
+    rows_.size = 0;
+  }
+
+ private:
+  const table& table_;
+  geometry in_;
+  Process process_;
+  std::uint64_t size_ = 0;
+  std::uint32_t slots_ = 0;
+  rows rows_;
+};
+
+}  // namespace ferry::detail

@@ -1,0 +1,104 @@
+#include <ferry/walk/expander.h>
+#include <ferry/walk/flow.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace ferry::detail {
+namespace {
+
+FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* element, std::uint64_t size) {
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(element) < size;
+}
+
+}  // namespace
+
+void expander::operator()(const rows& parents) {
+  column found;
+  std::uint32_t index = 0;
+  for (const slot& member : parents.type->slots) {
+    if (reader_.read_column(parents.elements(), member, found)) {
+      write_column(parents, index, found);
+    } else {
+      for (std::size_t i = 0; i != parents.size; ++i) {
+        table_[parents.children[i] + index] = record(parents.frames[i], member);
+      }
+    }
+    ++index;
+  }
+}
+
+void expander::write_column(const rows& parents, std::uint32_t slot_index, const column& found) {
+  const slot& member = parents.type->slots[slot_index];
+  const site& how = *member.site;
+  const auto live = static_cast<unsigned>(how.nested() ? state::nested : state::placed);
+  const auto blank = static_cast<unsigned>(how.shape == shape::one ? state::null : state::empty);
+  const std::uint64_t alignment_log = std::countr_zero(how.target->alignment[table_.arena_geometry]);
+  const std::uint8_t inherited = flow_below(block::flow, member, how);
+  const std::uint8_t given = flow_below(0, member, how) | (on_arena_ && how.nested() ? block::embedded : 0);
+  const std::uint64_t holder_size = !on_arena_ && how.storage == storage::sequence ? parents.type->size[host_geometry] : 0;
+  const auto base = reinterpret_cast<std::uintptr_t>(table_.side.arena.data());
+  const std::uint64_t offset_mask = on_arena_ ? ~std::uint64_t{0} : 0;
+  const std::uint16_t id = how.id;
+  block* const records = table_.records.data();
+
+  std::uint64_t filled = 0;
+  std::uint8_t common = block::flow;
+  for (std::size_t i = 0, size = parents.size; i != size; ++i) {
+    const frame& parent = parents.frames[i];
+    const std::byte* const address = found.address[i];
+    const unsigned is_filled = found.count[i] != 0 ? 1 : 0;
+    const std::uint8_t flags = (records[parent.record].flags & inherited) | given |
+                               (lies_inside(address, parent.element, holder_size) ? block::embedded * is_filled : 0);
+    records[parents.children[i] + slot_index] = {
+        address, found.count[i], (reinterpret_cast<std::uintptr_t>(address) - base) & offset_mask & (2 * max_bytes - 1), 0,
+        alignment_log & 15, 0, parent.record, 0, id, static_cast<state>(blank + (live - blank) * is_filled), flags};
+    filled += is_filled;
+    common &= flags;
+  }
+  common_flow_ &= common;
+  if (needs_visit(*how.target, table_.side)) pending_ += filled;
+}
+
+block expander::record(const frame& element, const slot& member) {
+  const extent found = reader_.read(element, member);
+  const site& chosen = *found.site;
+  const layout& type = *chosen.target;
+  block result{found.address, found.count, 0, 0, 0, 0, element.record,
+               static_cast<std::uint32_t>(found.capacity - found.count), chosen.id,
+               found.null ? state::null : state::empty, flow_below(table_[element.record].flags, member, chosen)};
+  if (found.growable) result.flags |= block::growable;
+  common_flow_ &= result.flags;
+  if (found.capacity == 0) return result;
+
+  pending_ += needs_visit(type, table_.side) ? 1 : 0;
+  result.state = chosen.nested() ? state::nested : state::placed;
+  result.alignment_log = std::countr_zero(std::max(found.alignment, type.alignment[table_.arena_geometry]));
+  if (on_arena_) {
+    result.offset = found.address - table_.side.arena.data();
+    if (chosen.nested()) result.flags |= block::embedded;
+  } else if (chosen.storage == storage::gathered) {
+    result.address = gather(found);
+  } else if (chosen.storage > storage::unique &&
+             lies_inside(found.address, element.element, element.type->size[host_geometry])) {
+    result.flags |= block::embedded;
+  }
+  return result;
+}
+
+/// The container's own address goes just before its elements, for `identity_of`.
+const std::byte* expander::gather(const extent& found) {
+  constexpr std::uint64_t word = sizeof(void*);
+  const std::uint64_t bytes = word + align_up(found.count * found.site->target->size[host_geometry], word);
+  if (bytes > unused_.size()) {
+    slab_ = std::min<std::uint64_t>(2 * slab_, 1 << 20);
+    unused_ = table_.allocate(std::max(bytes, slab_));
+  }
+  std::byte* const start = unused_.data();
+  unused_ = unused_.subspan(bytes);
+  store(start, found.address);
+  found.site->host.gather(found.address, start + word);
+  return start + word;
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,99 @@
+// Reads one slot of many elements at once, if all of them are plain.
+
+#include <ferry/format/header.h>
+#include <ferry/walk/reader.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace ferry::detail {
+
+bool reader::read_column(std::span<const frame> elements, const slot& member, column& out) {
+  const site& how = *member.site;
+  const std::uint64_t offset = member.offset[geometry()];
+  const std::size_t size = elements.size();
+  if (how.storage == storage::node) {
+    for (std::size_t i = 0; i != size; ++i) {
+      const std::byte* const at = elements[i].element + offset;
+      out.address[i] = side_.what == side::host ? load<const std::byte*>(at) : at;
+      out.count[i] = 1;
+    }
+    return true;
+  }
+  const bool is_container = how.shape == shape::unstated;
+  if (!how.is_plain || (how.evaluate != nullptr && !rule_column(elements, member, out))) return false;
+
+  if (side_.what == side::host && how.host.get_column != nullptr) {
+    how.host.get_column(elements, offset, out.address, is_container ? out.count : nullptr);
+  } else if (side_.what == side::host) {
+    for (std::size_t i = 0; i != size; ++i) out.address[i] = load<const std::byte*>(elements[i].element + offset);
+  } else {
+    for (std::size_t i = 0; i != size; ++i) out.address[i] = pointee(elements[i].element + offset);
+  }
+
+  if (how.shape == shape::one) {
+    for (std::size_t i = 0; i != size; ++i) out.count[i] = out.address[i] != nullptr ? 1 : 0;
+  } else {
+    std::uint64_t odd = 0;
+    if (is_container && side_.what != side::host) {
+      for (std::size_t i = 0; i != size; ++i) {
+        const size_word word{load<std::uint64_t>(elements[i].element + offset + sizeof(std::int64_t))};
+        out.count[i] = word.bits >> 2;
+        odd |= word.bits & 3;
+      }
+    }
+    for (std::size_t i = 0; i != size; ++i) {
+      odd |= out.count[i] / small_count | (out.address[i] == nullptr ? out.count[i] : 0);
+    }
+    if (odd != 0) return false;
+  }
+  return side_.what == side::host || column_is_in_bounds(how, size, out);
+}
+
+bool reader::rule_column(std::span<const frame> elements, const slot& member, column& out) {
+  const site& how = *member.site;
+  // Left uninitialised, since the rule fills it.
+  union results {
+    results() {}  // NOLINT(modernize-use-equals-default)
+    rule_result of[column_length];
+  } rules;
+  const std::size_t evaluated = how.rule_varies ? elements.size() : 1;
+  frames_used_ = 0;
+  try {
+    how.evaluate(*this, elements.first(evaluated), member, rules.of);
+  } catch (const std::range_error&) {
+    return false;
+  }
+  std::uint64_t odd = 0;
+  for (std::size_t i = 0; i != evaluated; ++i) {
+    out.count[i] = rules.of[i].count;
+    odd |= (rules.of[i].alignment - 1) | std::int64_t{rules.of[i].has_capacity};
+  }
+  if (how.shape == shape::array) std::fill(out.count + evaluated, out.count + elements.size(), out.count[0]);
+  return odd == 0;
+}
+
+bool reader::column_is_in_bounds(const site& how, std::size_t size, const column& found) const {
+  const std::uint64_t unit = how.target->size[geometry()];
+  const std::uint64_t low_bits = how.target->alignment[geometry()] - 1;
+  const auto first = reinterpret_cast<std::uintptr_t>(side_.arena.data()) + side_.first_block;
+  const std::uint64_t room = side_.arena.size() - side_.first_block;
+  const std::uint64_t terminator = how.terminated ? unit : 0;
+  bool outside = (side_.alignment & low_bits) != 0 || unit > max_bytes / small_count || terminator > 1;
+  for (std::size_t i = 0; i != size; ++i) {
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - first;
+    const bool fits = (offset <= room) & (found.count[i] * unit + terminator <= room - offset) &
+                      (((offset + side_.first_block) & low_bits) == 0);
+    outside |= !fits & (found.count[i] != 0);
+  }
+  if (outside || !how.terminated) return !outside;
+  const std::byte* const blank = side_.arena.data() + empty_target;
+  for (std::size_t i = 0; i != size; ++i) {
+    if (found.count[i] == 0 ? found.address[i] != blank : found.address[i][found.count[i]] != std::byte{0}) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace ferry::detail
