@@ -5,6 +5,7 @@ load("//tools/cuda:defs.bzl", "cuda_library")
 
 cc_library(
     name = "harness",
+    visibility = ["//bench:__subpackages__"],
     srcs = glob(["harness/*.cc"]),
     hdrs = glob(["harness/*.h"]),
     copts = ["-fopenmp"],

@@ -91,6 +91,7 @@ gtest_suite(
 
 cc_library(
     name = "fake_cuda_runtime",
+    visibility = ["//tests:__subpackages__"],
     srcs = glob(
         ["mock_cuda/*.cc"],
         exclude = ["mock_cuda/*_test.cc"],

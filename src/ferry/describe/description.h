@@ -18,6 +18,11 @@ concept described = requires { ferry_describe(tag<T>{}, static_cast<T*>(nullptr)
 template <class T>
 concept declared_plain = requires { ferry_plain(tag<T>{}); };
 
+/// Plain bytes that kernels see as another type, as they do flatc's structs, whose own member
+/// functions are for the host alone. `ferry_stand_in` is only declared, and returns that type.
+template <class T>
+concept has_stand_in = requires { ferry_stand_in(tag<T>{}); };
+
 template <class T>
 concept has_derived_list = requires { ferry_derived(tag<T>{}); };
 

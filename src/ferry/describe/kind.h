@@ -38,6 +38,7 @@ enum class kind {
   pair,
   tuple,
   complex,
+  stood_in,  ///< Bytes whose flat type is a stand-in.
   optional,
   variant,
   raw_pointer,
@@ -92,6 +93,8 @@ constexpr kind kind_by_properties() {
     return kind::unknown;
   } else if constexpr (described<T>) {
     return kind::described;
+  } else if constexpr (has_stand_in<T>) {
+    return kind::stood_in;
   } else if constexpr (declared_plain<T>) {
     return kind::bytes;
   } else if constexpr (adapted<T>) {

@@ -101,6 +101,12 @@ struct base_entry {};
 
 }  // namespace detail
 
+/// Among the types of `one.as<...>`: the `void*` owns a `T` that `new` made, as a unique_ptr would.
+template <class T>
+struct owned {
+  using ferry_owned = T;
+};
+
 /// A pointer to `count` elements. If they are pointers too, `inner` is each one's rule, or a
 /// function of its index that gives one.
 template <class Inner = detail::no_inner>

@@ -116,7 +116,7 @@ constexpr bool holds_no_pointer() {
   } else if constexpr (kind_is<T, kind::aggregate>) {
     return all_hold_no_pointer(member_types<T>{});
   } else {
-    return kind_is<T, kind::complex> || keeps_its_type<T, no_rule>();
+    return kind_is<T, kind::complex, kind::stood_in> || keeps_its_type<T, no_rule>();
   }
 }
 
@@ -201,6 +201,10 @@ constexpr auto flat_type() {
                                        record<T>>>{};
   } else if constexpr (kind_is<T, kind::complex>) {
     return std::type_identity<flat_complex<typename T::value_type>>{};
+  } else if constexpr (kind_is<T, kind::stood_in>) {
+    using stand_in = decltype(ferry_stand_in(tag<T>{}));
+    static_assert(sizeof(stand_in) == sizeof(T));
+    return std::type_identity<stand_in>{};
   } else if constexpr (pointer_like<T>) {
     return flat_pointer<held<T>, rule_below<T, Rule>>();
   } else {

@@ -27,7 +27,7 @@ const layout& reflect() {
     return reflect_when<T, flat, Source, Environment>();
   } else if constexpr (kind_is<T, kind::scalar>) {
     return reflect_scalar<T>();
-  } else if constexpr (kind_is<T, kind::bytes, kind::complex, kind::unknown>) {
+  } else if constexpr (kind_is<T, kind::bytes, kind::complex, kind::stood_in, kind::unknown>) {
     return reflect_bytes<T, flat>();
   } else if constexpr (kind_is<T, kind::aggregate>) {
     return reflect_aggregate<T>();

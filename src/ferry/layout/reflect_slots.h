@@ -43,6 +43,17 @@ constexpr site pointer_site() {
   return result;
 }
 
+template <class Pointer, class Alternative, class Source, class Environment>
+  requires requires { typename Alternative::ferry_owned; }
+constexpr site pointer_site() {
+  using target = typename Alternative::ferry_owned;
+  site result = pointer_site<Pointer, target, Source, Environment>();
+  result.storage = storage::unique;
+  result.host.make = [](std::uint64_t) -> void* { return new target(); };
+  result.host.destroy = [](void* object) { delete static_cast<target*>(object); };
+  return result;
+}
+
 template <class Pointer, class Flat, class Source, class Environment, class... Alternatives>
 const layout& reflect_alternatives(type_list<Alternatives...>) {
   static_assert(sizeof...(Alternatives) < 256, "ferry: a pointer has at most 255 target types");

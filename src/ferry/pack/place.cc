@@ -27,6 +27,7 @@ struct stretch {
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
   std::uint64_t blocks = 0;
+  std::uint64_t unfilled = 0;
 };
 
 using chunk = std::array<stretch, group_count>;
@@ -56,6 +57,7 @@ class placer {
     result_.download_begin = end_;
     lay_out(in_and_out);
     result_.blocks_end = result_.upload_end = end_;
+    result_.unfilled_up = result_.unfilled;
     if (spare_bytes != 0) reserve_spare(spare_bytes);
     lay_out(output);
     result_.download_end = end_;
@@ -116,6 +118,7 @@ class placer {
       }
       share.size = next_fit(share.size, record) + bytes_of(record);
       share.alignment = std::max(share.alignment, record.alignment());
+      share.unfilled += record.spare * record.type().size[table_.arena_geometry];
       ++share.blocks;
     });
   }
@@ -129,6 +132,7 @@ class placer {
       if (end_ > max_bytes) throw_too_large();
       result_.alignment = std::max(result_.alignment, share.alignment);
       result_.blocks += share.blocks;
+      result_.unfilled += share.unfilled;
     }
   }
 

@@ -91,7 +91,7 @@ bool plan::matches(std::span<const root> roots) const {
   });
 }
 
-void plan::write(std::byte* out, std::uintptr_t device_address) const {
+void plan::write_header(std::byte* out) const {
   const bool is_openable = roots_.size() == 1 && !settings_.native;
   store(out, header{.fingerprint = is_openable ? roots_[0].type->fingerprint : 0,
                     .size = regions_.size,
@@ -100,10 +100,19 @@ void plan::write(std::byte* out, std::uintptr_t device_address) const {
                     .context_size = static_cast<std::uint32_t>(settings_.context.size()),
                     .alignment = static_cast<std::uint32_t>(regions_.alignment)});
   std::ranges::copy(settings_.context, out + sizeof(header));
-  write_blocks(table_, out, regions_.blocks_end, device_address);
-  if (regions_.spare != 0) {
-    std::fill(out + regions_.blocks_end, out + regions_.spare, std::byte{0});
-    store(out + regions_.spare, spare_header{sizeof(spare_header), regions_.spare_size});
+}
+
+void plan::write(std::byte* out, std::uintptr_t device_address) const {
+  write({0, regions_.upload_end, {0, table_.size()}}, out, device_address);
+}
+
+void plan::write(const window& part, std::byte* out, std::uintptr_t device_address) const {
+  if (part.begin == 0) write_header(out);
+  write_blocks(table_, part, out, device_address);
+  if (part.end > regions_.blocks_end) {
+    std::byte* const spare = out + (regions_.spare - part.begin);
+    std::fill(out + (regions_.blocks_end - part.begin), spare, std::byte{0});
+    store(spare, spare_header{sizeof(spare_header), regions_.spare_size});
   }
 }
 

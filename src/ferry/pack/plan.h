@@ -2,6 +2,7 @@
 
 #include <ferry/pack/options.h>
 #include <ferry/pack/place.h>
+#include <ferry/pack/write.h>
 #include <ferry/walk/table.h>
 
 #include <array>
@@ -56,6 +57,10 @@ class plan {
   /// Writes the first `regions().upload_end` bytes of the arena. The rest should be zero.
   void write(std::byte* out, std::uintptr_t device_address = 0) const;
 
+  /// Writes only a window of those bytes, from `out` on. It holds all of the header and context or
+  /// none, and likewise of what follows `regions().blocks_end`.
+  void write(const window& part, std::byte* out, std::uintptr_t device_address) const;
+
   /// How to read an arena that was written from this plan.
   side arena_side(std::span<const std::byte> bytes, std::uintptr_t device_address) const;
 
@@ -72,6 +77,7 @@ class plan {
 
  private:
   void meet_demands();
+  void write_header(std::byte* out) const;
 
   std::vector<root> roots_;
   detail::settings settings_;

@@ -170,14 +170,30 @@ class writer {
 
 }  // namespace
 
-void write_blocks(const table& records, std::byte* out, std::uint64_t end, std::uintptr_t device_address) {
-  const auto weigh = [&records](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    return copy_weight(records[i].type(), units_of(records[i]));
+void write_blocks(const table& records, const window& part, std::byte* out, std::uintptr_t device_address) {
+  const geometry in = records.arena_geometry;
+  // The elements of a block that lie in the window. Nearly always that is all of them.
+  const auto inside = [&records, part, in](std::uint32_t i) FERRY_INLINE_LAMBDA {
+    const block& record = records[i];
+    const std::uint64_t size = record.type().size[in];
+    piece all{i, 0, units_of(record), 0};
+    if (record.offset + all.last * size > part.end) all.last = (part.end - record.offset) / size;
+    if (record.offset < part.begin) all.first = std::min(all.last, (part.begin - record.offset) / size);
+    return all;
   };
-  const auto is_sent = [end](const block& record) { return is_placed(record) & (record.offset < end); };
-  sweeper(records.threads, records.size(), end, weigh, records_where(records, is_sent)).run([&](auto each) {
-    writer mine(records, out, device_address, end >= streaming_threshold);
-    each([&](const piece& work) FERRY_INLINE_LAMBDA { mine.add(work); });
+  const auto weigh = [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+    const piece all = inside(i);
+    return copy_weight(records[i].type(), all.last - all.first);
+  };
+  const auto is_sent = [end = part.end](const block& record) { return is_placed(record) & (record.offset < end); };
+  const std::uint64_t bytes = part.end - part.begin;
+  auto* const origin = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
+  sweeper(records.threads, part.records, bytes, weigh, records_where(records, is_sent)).run([&](auto each) {
+    writer mine(records, origin, device_address, bytes >= streaming_threshold);
+    each([&](const piece& work) FERRY_INLINE_LAMBDA {
+      const std::uint64_t skipped = inside(work.record).first;
+      mine.add({work.record, skipped + work.first, skipped + work.last, 0});
+    });
     mine.finish();
   });
 }

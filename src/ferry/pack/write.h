@@ -7,8 +7,16 @@
 
 namespace ferry::detail {
 
-/// Writes the placed blocks that start below `end`, and the gaps before them, into the arena at
-/// `out`. Links in a native arena become addresses from `device_address` on.
-void write_blocks(const table& records, std::byte* out, std::uint64_t end, std::uintptr_t device_address);
+/// The bytes of an arena from `begin` to `end`, all of whose blocks are among `records`. Each end is
+/// one of the upload's, the end of a block, or a boundary between two elements.
+struct window {
+  std::uint64_t begin;
+  std::uint64_t end;
+  wave records;
+};
+
+/// Writes a window's blocks, and the gaps before them. `out` receives the byte at `part.begin`.
+/// Links in a native arena become addresses from `device_address` on.
+void write_blocks(const table& records, const window& part, std::byte* out, std::uintptr_t device_address);
 
 }  // namespace ferry::detail

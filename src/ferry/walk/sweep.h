@@ -16,13 +16,16 @@ FERRY_INLINE weight copy_weight(const layout& type, std::uint64_t count) {
   return {count, per_block + count * type.copy_cost};
 }
 
-/// A partition of work items 0 to `count - 1`, which copy about `bytes` in all. A small job stays on
+/// A partition of work items that copy about `bytes` in all. A small job stays on
 /// the calling thread.
 template <class Weigh, class Each = decltype(every_index)>
 class sweeper {
  public:
+  sweeper(unsigned threads, wave range, std::uint64_t bytes, Weigh weigh, Each each)
+      : shares_(bytes + 64 * std::uint64_t{range.last - range.first} < least_for_threads ? 1 : threads, range, each, weigh) {}
+
   sweeper(unsigned threads, std::uint32_t count, std::uint64_t bytes, Weigh weigh, Each each = every_index)
-      : shares_(bytes + 64 * std::uint64_t{count} < least_for_threads ? 1 : threads, {0, count}, each, weigh) {}
+      : sweeper(threads, wave{0, count}, bytes, weigh, each) {}
 
   template <class Task>
   void run(Task task) const {
