@@ -71,9 +71,22 @@ constexpr std::size_t member_count() {
   }
 }
 
+/// A reference member would pass for the value that it refers to. It rules out both of these.
 template <class T>
-concept inspectable = std::is_class_v<T> && std::is_aggregate_v<T> && !has_base<T> &&
-                      !requires { std::tuple_size<T>::value; } && member_count<T>() > 0;
+concept without_references = std::is_standard_layout_v<T> || std::is_copy_assignable_v<T>;
+
+#define FERRY_DETAIL_ALL_BRACES(...) FERRY_DETAIL_E1(FERRY_DETAIL_BRACES, , __VA_ARGS__)
+
+template <class T>
+concept too_many_members = requires {
+  T{FERRY_DETAIL_ALL_BRACES(FERRY_DETAIL_SIXTEEN(a), FERRY_DETAIL_SIXTEEN(b),
+                            FERRY_DETAIL_SIXTEEN(c), FERRY_DETAIL_SIXTEEN(d), e)};
+};
+
+template <class T>
+concept inspectable = std::is_class_v<T> && std::is_aggregate_v<T> && without_references<T> &&
+                      !has_base<T> && !requires { std::tuple_size<T>::value; } &&
+                      !too_many_members<T> && member_count<T>() > 0;
 
 struct list_types {
   template <class... Members>

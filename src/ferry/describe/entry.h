@@ -49,6 +49,11 @@ constexpr unsigned names_in(std::string_view text) {
   return names;
 }
 
+/// Whether a member is a raw pointer to data, or a C array of them.
+template <class Member, class Element = std::remove_all_extents_t<Member>>
+inline constexpr bool is_data_pointer =
+    std::is_pointer_v<Element> && !std::is_function_v<std::remove_pointer_t<Element>>;
+
 struct entry_text {
   const char* name;
   const char* rule;

@@ -52,6 +52,7 @@
   FERRY_DETAIL_SIGNATURE(parameters, specifier, type) {                                       \
     if constexpr (::std::is_void_v<FerryMap>) {                                               \
       FERRY_DETAIL_PASS(FERRY_DETAIL_CHECK, __VA_ARGS__)                                      \
+      __VA_OPT__(FERRY_DETAIL_E1(FERRY_DETAIL_HAS_RULE, FERRY_DETAIL_TEXT type, __VA_ARGS__)) \
       if constexpr (::std::is_aggregate_v<FerrySelf>) {                                       \
         static_assert(                                                                        \
             !requires { FerrySelf{FERRY_DETAIL_PASS(FERRY_DETAIL_COUNT, __VA_ARGS__){}}; },   \
@@ -68,6 +69,14 @@
           ferry_members FERRY_DETAIL_PASS(FERRY_DETAIL_POINTER, __VA_ARGS__)>{};              \
     }                                                                                         \
   }
+
+// Layouts refuse every raw pointer that has no rule. For the usual case, this names the member too.
+#define FERRY_DETAIL_HAS_RULE(type_name, x) \
+  FERRY_DETAIL_IF_LIST(x, FERRY_DETAIL_NOTHING, FERRY_DETAIL_NO_POINTER)(type_name, x)
+#define FERRY_DETAIL_NO_POINTER(type_name, name)                                              \
+  static_assert(!::ferry::detail::is_data_pointer<decltype(FerrySelf::name)>,                 \
+                "ferry: the raw pointer " type_name "::" #name " needs a rule; write (" #name \
+                ", ferry::array(count)), or ferry::one, c_string, into, opaque or skip");
 
 // Each pass has a form for a bare name, for a name with a rule, and for a base.
 #define FERRY_DETAIL_CHECK_BARE(name)                                                         \
@@ -123,6 +132,7 @@
 #define FERRY_DETAIL_NAMED_SPLIT(name, pass, rule) FERRY_DETAIL_NAMED_RULE(pass, name, FERRY_DETAIL_OPEN rule)
 #define FERRY_DETAIL_NAMED_RULE(...) FERRY_DETAIL_RULE(__VA_ARGS__)
 
+#define FERRY_DETAIL_NOTHING(...)
 #define FERRY_DETAIL_OPEN(...) __VA_ARGS__
 #define FERRY_DETAIL_TEXT(...) #__VA_ARGS__
 #define FERRY_DETAIL_FIRST(...) FERRY_DETAIL_FIRST_OF(__VA_ARGS__, )

@@ -83,7 +83,7 @@ using no_rule = rule<shape::unstated>;
 
 /// The rule for element `index`, from an inner rule or a function that gives one.
 template <class Inner>
-constexpr auto rule_for_element(const Inner& inner, [[maybe_unused]] std::int64_t index) {
+constexpr auto rule_for_element(const Inner& inner, [[maybe_unused]] const std::int64_t& index) {
   if constexpr (std::is_same_v<Inner, no_inner>) {
     return no_rule{};
   } else if constexpr (requires { Inner::kind; }) {

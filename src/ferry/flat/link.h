@@ -49,6 +49,14 @@ class link {
     return target()[index];
   }
 
+  /// Moves a link that is not null along its array.
+  FERRY_HD link& operator+=(std::ptrdiff_t count) { return *this = target() + count; }
+  FERRY_HD link& operator-=(std::ptrdiff_t count) { return *this += -count; }
+  FERRY_HD link& operator++() { return *this += 1; }
+  FERRY_HD link& operator--() { return *this -= 1; }
+  FERRY_HD T* operator++(int) { return (++*this).target() - 1; }
+  FERRY_HD T* operator--(int) { return (--*this).target() + 1; }
+
   /// The target of a `void*` member, as the flat type that its rule selects.
   template <class Flat>
     requires std::is_void_v<T>

@@ -8,9 +8,17 @@
 #include <type_traits>
 
 namespace ferry {
+namespace detail {
+
+/// A standard string or view, which only host code can use.
+template <class Text>
+concept host_text = requires { typename Text::traits_type; };
+
+}  // namespace detail
 
 /// A `std::basic_string` in an arena or, with a const `Char`, a `std::basic_string_view`.
-/// It compares, as they do, with another of its kind and with zero-terminated text.
+/// It compares, as they do, with another of its kind, with zero-terminated text and, on the host,
+/// with a standard string or view.
 template <class Char>
 class flat_string {
  public:
@@ -28,6 +36,11 @@ class flat_string {
   FERRY_HD const Char& operator[](std::size_t i) const {
     return data()[detail::in_range(i, size())];
   }
+
+  FERRY_HD Char& front() { return (*this)[0]; }
+  FERRY_HD const Char& front() const { return (*this)[0]; }
+  FERRY_HD Char& back() { return (*this)[size() - 1]; }
+  FERRY_HD const Char& back() const { return (*this)[size() - 1]; }
 
   /// A string has a terminator. A view need not.
   FERRY_HD const Char* c_str() const
@@ -61,33 +74,32 @@ class flat_string {
     return compare(other.data(), other.size());
   }
 
-  template <class Other>
-  FERRY_HD bool operator==(const flat_string<Other>& other) const {
-    return size() == other.size() && compare(other) == 0;
+  // Written out, because kernels cannot use the result of `<=>`.
+#define FERRY_DETAIL_COMPARISON(op)                                                           \
+  template <class Other>                                                                      \
+  FERRY_HD bool operator op(const flat_string<Other>& other) const {                          \
+    return compare(other) op 0;                                                               \
+  }                                                                                           \
+  FERRY_HD friend bool operator op(const flat_string& a, const value_type* b) {               \
+    return a.compare(b) op 0;                                                                 \
+  }                                                                                           \
+  FERRY_HD friend bool operator op(const value_type* a, const flat_string& b) {               \
+    return 0 op b.compare(a);                                                                 \
+  }                                                                                           \
+  template <detail::host_text Text>                                                           \
+  friend bool operator op(const flat_string& a, const Text& b) {                              \
+    return a.compare(b.data(), b.size()) op 0;                                                \
+  }                                                                                           \
+  template <detail::host_text Text>                                                           \
+  friend bool operator op(const Text& a, const flat_string& b) {                              \
+    return 0 op b.compare(a.data(), a.size());                                                \
   }
-  template <class Other>
-  FERRY_HD bool operator<(const flat_string<Other>& other) const {
-    return compare(other) < 0;
-  }
-  template <class Other>
-  FERRY_HD bool operator>(const flat_string<Other>& other) const {
-    return compare(other) > 0;
-  }
-  FERRY_HD bool operator==(const value_type* text) const { return compare(text) == 0; }
-  FERRY_HD bool operator<(const value_type* text) const { return compare(text) < 0; }
-  FERRY_HD friend bool operator<(const value_type* text, const flat_string& string) {
-    return string.compare(text) > 0;
-  }
-
-  // For host code, with standard strings and views.
-  using view = std::basic_string_view<value_type>;
-  bool operator==(view text) const { return view(*this) == text; }
-  bool operator<(view text) const { return view(*this) < text; }
-  template <class Text>
-    requires requires(const Text& text) { text.substr(); }
-  friend bool operator<(const Text& text, const flat_string& string) {
-    return view(text) < view(string);
-  }
+  FERRY_DETAIL_COMPARISON(==)
+  FERRY_DETAIL_COMPARISON(<)
+  FERRY_DETAIL_COMPARISON(>)
+  FERRY_DETAIL_COMPARISON(<=)
+  FERRY_DETAIL_COMPARISON(>=)
+#undef FERRY_DETAIL_COMPARISON
 
   FERRY_HD friend void swap(flat_string& a, flat_string& b) noexcept {
     detail::swap_by_assignment(a, b);

@@ -57,20 +57,12 @@ class flat_vector : public detail::sequence<flat_vector<T>> {
   /// Sets the size and returns whether it fitted, as `push_back` does. New elements are value-
   /// initialised. Unlike `push_back`, this and the members below are for one thread at a time.
   FERRY_HD bool resize(std::size_t count) {
-    const std::size_t room = capacity();
-    for (std::size_t i = size(); i < count && i < room; ++i) ::new (data() + i) T{};
-    if (size_.growable()) {
-      size_ = detail::size_word::growing(count, room);
-    } else if (count <= room) {
-      size_ = detail::size_word::fixed(count);
-    } else {
-      size_.bits |= detail::size_word::refused_bit;
-    }
-    return count <= room;
+    for (std::size_t i = size(); i < count && i < capacity(); ++i) ::new (data() + i) T{};
+    return set_size(count);
   }
 
-  FERRY_HD void clear() { resize(0); }
-  FERRY_HD void pop_back() { resize(detail::in_range(size() - 1, size())); }
+  FERRY_HD void clear() { set_size(0); }
+  FERRY_HD void pop_back() { set_size(detail::in_range(size() - 1, size())); }
 
   /// Takes `count` elements of the same arena, such as those from its spare region, as its own.
   FERRY_HD void assign(T* elements, std::size_t count) {
@@ -83,6 +75,18 @@ class flat_vector : public detail::sequence<flat_vector<T>> {
   }
 
  private:
+  FERRY_HD bool set_size(std::size_t count) {
+    const std::size_t room = capacity();
+    if (size_.growable()) {
+      size_ = detail::size_word::growing(count, room);
+    } else if (count <= room) {
+      size_ = detail::size_word::fixed(count);
+    } else {
+      size_.bits |= detail::size_word::refused_bit;
+    }
+    return count <= room;
+  }
+
   FERRY_HD T* next_element() {
     const std::uint64_t index = detail::claim_one(this, [this](unsigned n) { return claim(n); });
     const detail::size_word now{detail::atomic_load(size_.bits)};

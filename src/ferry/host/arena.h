@@ -22,11 +22,11 @@ class arena {
   /// Valid while the arena, or one that it was moved to, lives.
   flat<T>* root() & { return reinterpret_cast<flat<T>*>(image_.bytes().data() + plan().root_offset()); }
   const flat<T>* root() const& { return const_cast<arena&>(*this).root(); }
-  void root() && = delete;
+  void root() const&& = delete;
 
   std::span<std::byte> bytes() & { return image_.bytes(); }
   std::span<const std::byte> bytes() const& { return image_.bytes(); }
-  void bytes() && = delete;
+  void bytes() const&& = delete;
 
   /// The region that `options::spare` reserved.
   ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), plan()); }

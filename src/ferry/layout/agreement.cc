@@ -1,14 +1,16 @@
 #include <ferry/layout/agreement.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
+#include <vector>
 
 namespace ferry::detail {
 namespace {
 
 struct notes {
   struct note {
-    std::uint64_t signature;
+    std::vector<std::uint64_t> signature;
     bool agreed = true;
   };
 
@@ -23,10 +25,10 @@ notes& all_notes() {
 
 }  // namespace
 
-bool note_layout(const void* identity, std::uint64_t signature) noexcept {
+bool note_layout(const void* identity, std::initializer_list<std::uint64_t> signature) noexcept {
   const std::scoped_lock lock(all_notes().mutex);
-  auto& first = all_notes().by_type.try_emplace(identity, signature).first->second;
-  first.agreed &= first.signature == signature;
+  auto& first = all_notes().by_type.try_emplace(identity, notes::note{signature}).first->second;
+  first.agreed &= std::ranges::equal(first.signature, signature);
   return true;
 }
 

@@ -4,50 +4,63 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <type_traits>
 
 // Catches a type whose layout differs between source files, as it may when it is declared under
 // `#ifdef __CUDACC__`. Each file that names `flat<T>` reports what it sees, before main.
+//
+// The linker would keep only one file's copy of an inline function or variable, so all that
+// depends on a file's view of a type has internal linkage.
 
 namespace ferry::detail {
 
 /// Records one file's view of a type. Always returns true.
-bool note_layout(const void* identity, std::uint64_t signature) noexcept;
+bool note_layout(const void* identity, std::initializer_list<std::uint64_t> signature) noexcept;
 
 /// Whether every file has seen the same.
 bool layouts_agree(const void* identity);
 
-constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
-  return (hash ^ value) * 0x100'0000'01b3;
+template <class T>
+static constexpr std::uint64_t outline_bits =
+    sizeof(T) << 16 | alignof(T) << 1 | std::is_floating_point_v<std::remove_all_extents_t<T>>;
+
+template <class T, std::uint64_t... Key, auto... Pointer, unsigned... Names, class... Function>
+static bool note_parts(type_list<entry<Key, Pointer, Names, Function>...>, std::true_type) noexcept {
+  return note_layout(&type_identity_tag<T>,
+                     {outline_bits<T>, Key..., __builtin_bit_cast(std::uint64_t, Pointer)...,
+                      outline_bits<typename member_pointer<decltype(Pointer)>::type>...});
 }
 
-template <class... Entries>
-constexpr std::uint64_t mix_members(std::uint64_t hash, type_list<Entries...>) {
-  ((hash = mix(mix(hash, Entries::key), sizeof(member_type<Entries>))), ...);
-  return hash;
+template <class T, class... Members>
+static bool note_parts(type_list<Members...>, std::false_type) noexcept {
+  return note_layout(&type_identity_tag<T>, {outline_bits<T>, outline_bits<Members>...});
 }
 
 template <class T>
-constexpr std::uint64_t signature_of() {
-  constexpr std::uint64_t outside = mix(mix(key_of(""), sizeof(T)), alignof(T));
-  if constexpr (described<T>) {
-    return mix_members(outside, entries_of<T>{});
+constexpr auto parts_of() {
+  if constexpr (kind_is<T, kind::described>) {
+    return entries_of<T>{};
+  } else if constexpr (kind_is<T, kind::aggregate>) {
+    return member_types<T>{};
   } else {
-    return outside;
+    return type_list<>{};
   }
 }
 
-/// The linker keeps one of these for each signature, and so one for each different view.
-template <class T, std::uint64_t Signature>
-inline const bool layout_note = note_layout(&type_identity_tag<T>, Signature);
+template <class T>
+static const bool layout_note =
+    note_parts<T>(decltype(parts_of<T>()){}, std::bool_constant<described<T>>{});
 
 template <const bool*>
 struct use_note {};
 
+/// `Flat` is the flat type of `T`. Naming this makes the file report its view of `T`.
 template <class T, class Flat>
 struct noted {
   using type = Flat;
 #ifndef __CUDA_ARCH__
-  using note = use_note<&layout_note<T, signature_of<T>()>>;
+  using note = use_note<&layout_note<T>>;
 #endif
 };
 

@@ -23,7 +23,7 @@
 namespace ferry {
 
 template <class T>
-struct record;
+struct flat_struct;
 
 namespace detail {
 
@@ -198,7 +198,7 @@ constexpr auto flat_type() {
     return noted<T, T>{};
   } else if constexpr (kind_is<T, kind::described>) {
     return noted<T, std::conditional_t<is_own_flat_type<T>(bases_of<T>{}, entries_of<T>{}), T,
-                                       record<T>>>{};
+                                       flat_struct<T>>>{};
   } else if constexpr (kind_is<T, kind::complex>) {
     return std::type_identity<flat_complex<typename T::value_type>>{};
   } else if constexpr (kind_is<T, kind::stood_in>) {
@@ -235,9 +235,11 @@ using flat = detail::with_const_of<T, detail::flat_with<T>>;
 
 /// The flat type of a described `T` that holds pointers. Write it as `flat<T>`.
 template <class T>
-struct alignas(T) alignas(typename detail::flat_members<T>::type) record
+struct alignas(T) alignas(typename detail::flat_members<T>::type) flat_struct
     : detail::flat_members<T>::type {
-  FERRY_HD friend void swap(record& a, record& b) noexcept { detail::swap_by_assignment(a, b); }
+  FERRY_HD friend void swap(flat_struct& a, flat_struct& b) noexcept {
+    detail::swap_by_assignment(a, b);
+  }
 };
 
 }  // namespace ferry

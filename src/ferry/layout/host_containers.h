@@ -21,8 +21,8 @@ T& host_member(const void* member) {
 /// Moves `from` over `to`. It needs no assignment, which a type with a const member lacks.
 template <class T>
 void move_over(T& to, T& from) {
-  std::destroy_at(&to);
-  std::construct_at(&to, std::move(from));
+  std::destroy_at(std::addressof(to));
+  std::construct_at(std::addressof(to), std::move(from));
 }
 
 template <class C>
@@ -45,11 +45,19 @@ class growth_in_place final : public change {
   std::uint64_t size_;
 };
 
+template <class T>
+concept movable_without_fail =
+    std::is_nothrow_move_constructible_v<T> || std::is_nothrow_move_assignable_v<T>;
+
 /// Keeps the old buffer, so that after an undo pointers to the elements are still good.
 template <class C>
-class growth_by_moving final : public change {
+class growth_in_new_buffer final : public change {
  public:
-  growth_by_moving(C& c, std::uint64_t count) : container_(c), other_(c.get_allocator()) {
+  growth_in_new_buffer(C& c, std::uint64_t count) : container_(c), other_(c.get_allocator()) {
+    if constexpr (!movable_without_fail<element_of<C>>) {
+      other_.reserve(count);
+      for (const auto& element : c) other_.push_back(element);
+    }
     container<C>::resize(other_, count);
     exchange(c.size());
   }
@@ -58,7 +66,13 @@ class growth_by_moving final : public change {
 
  private:
   void exchange(std::uint64_t count) {
-    for (std::uint64_t i = 0; i != count; ++i) move_over(other_[i], container_[i]);
+    for (std::uint64_t i = 0; i != count; ++i) {
+      if constexpr (std::is_nothrow_move_constructible_v<element_of<C>>) {
+        move_over(other_[i], container_[i]);
+      } else if constexpr (movable_without_fail<element_of<C>>) {
+        other_[i] = std::move(container_[i]);
+      }
+    }
     container_.swap(other_);
   }
 
@@ -67,7 +81,9 @@ class growth_by_moving final : public change {
 };
 
 template <class C>
-concept reallocating = contiguous<C> && std::is_nothrow_move_constructible_v<element_of<C>> &&
+concept reallocating = contiguous<C> &&
+                       (movable_without_fail<element_of<C>> ||
+                        std::is_copy_constructible_v<element_of<C>>) &&
                        requires(C& c) {
                          C(c.get_allocator()).swap(c);
                          c.capacity();
@@ -87,7 +103,7 @@ template <class C>
 std::unique_ptr<change> prepare_sequence(void* member, std::uint64_t count) {
   C& c = host_member<C>(member);
   if constexpr (reallocating<C>) {
-    if (count > c.capacity()) return std::unique_ptr<change>(new growth_by_moving<C>(c, count));
+    if (count > c.capacity()) return std::unique_ptr<change>(new growth_in_new_buffer<C>(c, count));
   }
   return std::unique_ptr<change>(new growth_in_place<C>(c, count));
 }

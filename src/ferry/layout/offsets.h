@@ -45,7 +45,7 @@ FERRY_INLINE measure member_offset() {
     return {host, host};
   } else {
     using pointer = decltype(type_at<Index>(pointers_in(flat_members<T>{})));
-    return {host, offset_in<record<T>>(pointer::value)};
+    return {host, offset_in<flat_struct<T>>(pointer::value)};
   }
 }
 

@@ -9,7 +9,8 @@
 #include <type_traits>
 
 // A *source* is a type that says where a slot's rule comes from: `rule` is the rule's type, and
-// `get(scope, position)` evaluates it.
+// `with(scope, position, use)` evaluates it and calls `use` on the result. That call comes while
+// `self` and the others still live, because an inner rule may have captured them by reference.
 
 namespace ferry::detail {
 
@@ -33,6 +34,28 @@ struct no_source {
   static constexpr std::size_t level = 0;
 };
 
+/// Finds one of the objects that a rule may name.
+template <unsigned Name, class Object>
+struct finder {
+  FERRY_INLINE static auto at([[maybe_unused]] scope* in, [[maybe_unused]] position member) {
+    if constexpr (Name == names_self) {
+      return view_at<Object>(in->self(member));
+    } else if constexpr (Name == names_parent) {
+      return view_at<Object>(in->parent(member));
+    } else if constexpr (Name == names_root) {
+      return view_at<Object>(in->root(*member.in));
+    } else if constexpr (Name == names_context) {
+      return view_at<Object>(in->context());
+    } else {
+      return type_list<>{};
+    }
+  }
+};
+
+/// With a `Name` of 0 the rule does not name the object, and it is not looked up.
+template <unsigned Name, class Object>
+using named = finder<Name, std::conditional_t<Name != 0, Object, void>>;
+
 /// The rule written in an entry of T's description.
 template <class T, class Entry, class Environment>
 struct entry_source {
@@ -48,24 +71,19 @@ struct entry_source {
   static_assert((names & names_root) == 0 || !std::is_void_v<typename Environment::root>,
                 "ferry: a rule reads `root`, which a native vector or span lacks; use `context`");
 
-  template <unsigned Name, class Object, class Find>
-  FERRY_INLINE static auto object([[maybe_unused]] Find find) {
-    if constexpr ((names & Name) != 0) {
-      return view_at<Object>(find());
-    } else {
-      return type_list<>{};
-    }
-  }
+  using self = named<names & names_self, T>;
+  using parent = named<names & names_parent, typename Environment::holder>;
+  using root = named<names & names_root, typename Environment::root>;
+  using context = named<names & names_context, typename Environment::context>;
 
-  FERRY_INLINE static auto get(scope& in, position at) {
-    return typename Entry::function{}(
-        object<names_self, T>([&] { return in.self(at); }),
-        object<names_parent, typename Environment::holder>([&] { return in.parent(at); }),
-        object<names_root, typename Environment::root>([&] { return in.root(*at.in); }),
-        object<names_context, typename Environment::context>([&] { return in.context(); }));
-  }
+  using rule = decltype(typename Entry::function{}(self::at(nullptr, {}), parent::at(nullptr, {}),
+                                                   root::at(nullptr, {}), context::at(nullptr, {})));
 
-  using rule = decltype(get(std::declval<scope&>(), {}));
+  template <class Use>
+  FERRY_INLINE static void with(scope& in, position at, const Use& use) {
+    use(typename Entry::function{}(self::at(&in, at), parent::at(&in, at), root::at(&in, at),
+                                   context::at(&in, at)));
+  }
 };
 
 template <class T, class Entry, class Environment>
@@ -83,14 +101,18 @@ struct element_source {
   static constexpr std::size_t level =
       Step == step::block ? 0 : Outer::level + (Step == step::fixed_array ? 1 : 0);
 
-  static rule get(scope& in, position at) {
-    const auto outer = Outer::get(in, Step == step::block ? in.outer(*at.in) : at);
+  template <class Use>
+  static void with(scope& in, position at, const Use& use) {
+    const position outer = Step == step::block ? in.outer(*at.in) : at;
     if constexpr (Through) {
-      return outer;
-    } else if constexpr (Step == step::fixed_array) {
-      return rule_for_element(outer.inner, at.at->indexes[Outer::level]);
+      Outer::with(in, outer, use);
     } else {
-      return rule_for_element(outer.inner, Step == step::block ? at.in->index : 0);
+      std::int64_t index = 0;
+      if constexpr (Step == step::fixed_array) index = at.at->indexes[Outer::level];
+      if constexpr (Step == step::block) index = at.in->index;
+      Outer::with(in, outer, [&](const typename Outer::rule& around) {
+        use(rule_for_element(around.inner, index));
+      });
     }
   }
 };
@@ -109,13 +131,20 @@ template <class Source>
 using source_inside = std::conditional_t<std::is_same_v<Source, no_source>, no_source,
                                          element_source<Source, step::block, true>>;
 
+struct store_result {
+  template <class Rule>
+  FERRY_INLINE void operator()(const Rule& rule) const {
+    const rule_values& values = rule.values;
+    *out = {values.count.value(), values.capacity.value(), values.choice.value(),
+            values.alignment.value(), values.array, values.has_capacity, values.or_null};
+  }
+
+  rule_result* out;
+};
+
 template <class Source>
 void evaluate(scope& in, std::span<const frame> elements, const slot& member, rule_result* out) {
-  for (const frame& element : elements) {
-    const rule_values values = Source::get(in, {&element, &member}).values;
-    *out++ = {values.count.value(), values.capacity.value(), values.choice.value(),
-              values.alignment.value(), values.array, values.has_capacity, values.or_null};
-  }
+  for (const frame& element : elements) Source::with(in, {&element, &member}, store_result{out++});
 }
 
 }  // namespace ferry::detail

@@ -25,9 +25,29 @@ class link_view;
 
 /// A member that rules cannot read.
 struct unreadable {
-  unreadable() = default;
-  explicit unreadable(const spot&) {}
+  template <class T = void>
+  operator checked() const {
+    static_assert(never<T>,
+                  "ferry: a rule cannot read a skipped member, a variant or a tuple; send the count "
+                  "as a member of its own, or put it in options{.context = ...}");
+    return 0;
+  }
 };
+
+/// An entry's member as rules see it. One that is skipped does not exist in an arena.
+template <class Entry>
+constexpr auto readable_type() {
+  if constexpr (Entry::has_rule && Entry::names == 0) {
+    using rule = decltype(typename Entry::function{}(type_list<>{}, type_list<>{}, type_list<>{},
+                                                     type_list<>{}));
+    return std::conditional<rule::kind == shape::skip, unreadable, member_type<Entry>>{};
+  } else {
+    return std::type_identity<member_type<Entry>>{};
+  }
+}
+
+template <class Entry>
+using readable = typename decltype(readable_type<Entry>())::type;
 
 template <class T>
 constexpr auto view_type() {
@@ -53,7 +73,9 @@ using view = typename decltype(view_type<std::remove_cv_t<T>>())::type;
 
 template <class T>
 FERRY_INLINE view<T> view_at(const spot& where) {
-  if constexpr (std::is_same_v<const T, const bool>) {
+  if constexpr (std::is_same_v<view<T>, unreadable>) {
+    return {};
+  } else if constexpr (std::is_same_v<const T, const bool>) {
     return *where.address() != std::byte{0};
   } else if constexpr (std::is_enum_v<T>) {
     return view_at<std::underlying_type_t<T>>(where);
@@ -145,7 +167,7 @@ struct view_map<T, type_list<Bases...>> {
   using bases = inherit<view<Bases>...>;
 
   template <std::uint64_t Key>
-  using member = view<member_type<entry_named<T, Key>>>;
+  using member = view<readable<entry_named<T, Key>>>;
 };
 
 template <class T>
@@ -160,7 +182,7 @@ struct struct_view : members_of<T, view_map<T>>::type {
                            type_list<Entries...>, std::index_sequence<Index...>)
       : members_of<T, view_map<T>>::type{
             {view_at<Bases>(where + base_offset<T, Bases>())...},
-            view_at<member_type<Entries>>(where + member_offset<T, Index>())...} {}
+            view_at<readable<Entries>>(where + member_offset<T, Index>())...} {}
 };
 
 }  // namespace ferry::detail

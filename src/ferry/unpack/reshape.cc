@@ -22,6 +22,15 @@ namespace {
 
 constexpr std::uint64_t none_fresh = ~std::uint64_t{0};
 
+/// Whether an object, or anything in its containers, has a raw pointer.
+bool has_raw_pointer(const layout& type, std::unordered_set<const layout*>& seen) {
+  return seen.insert(&type).second && std::ranges::any_of(type.slots, [&](const slot& member) {
+           return std::ranges::any_of(std::span(member.site, member.site->alternatives), [&](const site& how) {
+             return how.storage == storage::raw || (!how.borrows() && has_raw_pointer(*how.target, seen));
+           });
+         });
+}
+
 class reshaper {
  public:
   reshaper(const table& arena, table& host, const table& mirrored, bool writes_all)
@@ -35,6 +44,7 @@ class reshaper {
     settle_all();
     check_homes_are_apart();
     for (const pending_link& link : links_) translate(link);
+    spare_the_unlinked();
     changes_.commit(arena_.threads, in_);
   }
 
@@ -291,7 +301,7 @@ class reshaper {
     if (how.keyed) {
       elements = open_map(index, member);
     } else {
-      if (record.count > old_count) changes_.prepare(how, member, record.count);
+      if (record.count > old_count) grow(index, member);
       elements = how.storage == storage::gathered
                      ? gather(how, member, std::max(old_count, record.count))
                      : static_cast<std::byte*>(const_cast<void*>(how.host.get(member).address));
@@ -303,6 +313,19 @@ class reshaper {
     if (leader == block::none) return;
     blocks_[leader].is_container = true;
     settle(leader, elements != nullptr ? elements : member, is_fresh ? 0 : old_count);
+  }
+
+  void grow(std::uint32_t index, std::byte* member) {
+    const block& record = arena_[index];
+    const site& how = record.site();
+    const contents old = how.host.get(member);
+    // A copy constructor may give each copy arrays of its own, and free those that the arena mirrors.
+    if (std::unordered_set<const layout*> seen;
+        how.copies_to_grow && old.count != 0 && record.count > old.room && has_raw_pointer(record.type(), seen)) {
+      refuse(index, "growing it would copy elements that hold raw pointers",
+             "reserve() its capacity on the host, or give them a noexcept move constructor");
+    }
+    changes_.prepare(how, member, record.count);
   }
 
   std::byte* open_map(std::uint32_t index, std::byte* member) {
@@ -332,6 +355,38 @@ class reshaper {
     if (clash == used_.end()) return;
     refuse(clash[1].record, "it overlaps " + arena_.path(clash[0].record) + " on the host, but not in the arena",
            "give each its own host memory");
+  }
+
+  bool is_in_used_home(const std::byte* address) const {
+    const auto after = std::ranges::upper_bound(used_, address, std::less<const std::byte*>(), &used_home::begin);
+    return after != used_.begin() && address < after[-1].end;
+  }
+
+  /// An object that a kernel has unlinked may live on, behind a raw or shared pointer that the
+  /// caller holds. It keeps what it owns, unless another owner has taken that.
+  void spare_the_unlinked() {
+    enum class outlook : std::uint8_t { unknown, lives_on, other };
+    std::vector<outlook> outlooks(tickets_.size());
+    std::vector<std::uint32_t> chain;
+    for (std::uint32_t i = 0; i != tickets_.size(); ++i) {
+      if (tickets_[i] == block::none || changes_.is_adopted(tickets_[i])) continue;
+      outlook found = outlook::other;
+      for (std::uint32_t at = i; at >= host_.roots && !host_[at].has(block::region);) {
+        if (outlooks[at] != outlook::unknown) {
+          found = outlooks[at];
+          break;
+        }
+        if (tickets_[at] != block::none && changes_.is_adopted(tickets_[at])) break;
+        outlooks[chain.emplace_back(at)] = outlook::other;
+        if (!homes_.is_mobile(host_[at].parent)) {
+          if (!is_in_used_home(host_.slot_address(at))) found = outlook::lives_on;
+          break;
+        }
+        at = homes_.leader(host_[at].parent);
+      }
+      for (; !chain.empty(); chain.pop_back()) outlooks[chain.back()] = found;
+      if (found == outlook::lives_on) changes_.give_back(tickets_[i]);
+    }
   }
 
   void translate(const pending_link& link) {

@@ -1,17 +1,32 @@
 #include <ferry/unpack/transaction.h>
 #include <ferry/walk/sweep.h>
 
+#include <utility>
+
 namespace ferry::detail {
 
 transaction::~transaction() {
   if (committed_) return;
-  for (; !changes_.empty(); changes_.pop_back()) {
-    if (changes_.back()) changes_.back()->undo();
-  }
+  for (; !changes_.empty(); changes_.pop_back()) undo(changes_.back());
   for (const owned& next : made_) {
     if (next.target != nullptr) next.how->host.destroy(next.target);
   }
   for (const owned& next : released_) next.how->host.set(next.member, next.target, 0, nullptr);
+}
+
+/// A user's container may not get its old buffer back. The unique_ptrs in it are then elsewhere.
+void transaction::undo(const prepared& container) {
+  if (!container.change) return;
+  container.change->undo();
+  if (container.how->storage != storage::sequence) return;
+  const auto then = reinterpret_cast<std::uintptr_t>(container.before.address);
+  const auto now = reinterpret_cast<std::uintptr_t>(container.how->host.get(container.member).address);
+  const std::uint64_t bytes = container.before.count * container.how->target->size[host_geometry];
+  if (now == then || bytes == 0) return;
+  for (owned& next : released_) {
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(next.member) - then;
+    if (offset < bytes && !std::exchange(next.has_moved, true)) next.member = reinterpret_cast<std::byte*>(now + offset);
+  }
 }
 
 std::size_t transaction::release(const site& how, std::byte* member) {
@@ -23,10 +38,11 @@ std::size_t transaction::release(const site& how, std::byte* member) {
 bool transaction::adopt(std::size_t ticket, const site& how) {
   owned& old = released_[ticket];
   const auto uses_delete = [](const site& s) { return s.shape == shape::one && s.host.make != nullptr; };
-  if (old.adopted || (old.how->host.destroy != how.host.destroy && !(uses_delete(*old.how) && uses_delete(how)))) {
+  if (old.fate != fate::deleted || (old.how->host.destroy != how.host.destroy && !(uses_delete(*old.how) && uses_delete(how)))) {
     return false;
   }
-  return old.adopted = true;
+  old.fate = fate::adopted;
+  return true;
 }
 
 std::byte* transaction::make(const site& how, std::uint64_t count) {
@@ -35,8 +51,8 @@ std::byte* transaction::make(const site& how, std::uint64_t count) {
 }
 
 const change& transaction::prepare(const site& how, std::byte* member, std::uint64_t count) {
-  std::unique_ptr<change>& entry = changes_.emplace_back();
-  return *(entry = how.host.prepare(member, count));
+  prepared& entry = changes_.emplace_back(prepared{&how, member, how.host.get(member), nullptr});
+  return *(entry.change = how.host.prepare(member, count));
 }
 
 void transaction::set(const action& link) {
@@ -65,14 +81,17 @@ void transaction::commit(unsigned threads, geometry in) {
     each([&](const piece& work) { mine.add(copies_[work.record], work.first, work.last); });
     mine.finish();
   });
+  for (const owned& next : released_) {
+    if (next.fate == fate::given_back) next.how->host.set(next.member, next.target, 0, nullptr);
+  }
   for (const action& link : links_) set(link);
   for (const action& next : containers_) {
     if (next.how->host.resize != nullptr) next.how->host.resize(next.member, next.count);
     if (next.target != nullptr) next.how->host.scatter(next.member, reinterpret_cast<bool*>(next.target));
   }
-  for (; !changes_.empty(); changes_.pop_back()) changes_.back()->commit();
+  for (; !changes_.empty(); changes_.pop_back()) changes_.back().change->commit();
   for (const owned& next : released_) {
-    if (!next.adopted) next.how->host.destroy(next.target);
+    if (next.fate == fate::deleted) next.how->host.destroy(next.target);
   }
 }
 

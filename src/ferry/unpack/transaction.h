@@ -26,6 +26,11 @@ class transaction {
   /// Whether the released target is still free, and can be owned through `how`. If so, takes it.
   bool adopt(std::size_t ticket, const site& how);
 
+  bool is_adopted(std::size_t ticket) const { return released_[ticket].fate == fate::adopted; }
+
+  /// Gives a released target back to its unique_ptr at the commit. That must not have moved.
+  void give_back(std::size_t ticket) { released_[ticket].fate = fate::given_back; }
+
   /// A new target for a unique_ptr.
   std::byte* make(const site& how, std::uint64_t count);
 
@@ -55,18 +60,27 @@ class transaction {
     std::uint64_t count;
     const std::shared_ptr<void>* owner;
   };
+  enum class fate : std::uint8_t { deleted, adopted, given_back };
   struct owned {
     const site* how;
     std::byte* member;
     void* target;
-    bool adopted = false;
+    transaction::fate fate = fate::deleted;
+    bool has_moved = false;
+  };
+  struct prepared {
+    const site* how;
+    std::byte* member;
+    contents before;
+    std::unique_ptr<detail::change> change;
   };
 
   static void set(const action& link);
+  void undo(const prepared& container);
 
   std::vector<owned> released_;
   std::vector<owned> made_;
-  std::vector<std::unique_ptr<change>> changes_;
+  std::vector<prepared> changes_;
   std::vector<transfer> copies_;
   std::vector<action> links_;
   std::vector<action> containers_;
