@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cinttypes>
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -18,23 +19,13 @@
 
 using namespace examples;
 
-struct Work {
-  std::vector<Histogram> histograms;
-  std::vector<Survey> surveys;
-};
-FERRY_DESCRIBE(Work, histograms, surveys);
-
-FERRY_HD void fill_histogram(unsigned i, Team team, ferry::flat<Work>* work) {
-  fill(work->histograms[i], team);
+FERRY_HD void fill_histogram(unsigned item, Team team, ferry::items<Histogram> histograms) {
+  fill(histograms[item], team);
 }
 
-FERRY_HD void measure_graph(unsigned i, Team team, ferry::flat<Work>* work) {
-  measure(work->surveys[i], team);
-}
-
-void compute(Processor processor, const Work& work, ferry::flat<Work>* root) {
-  processor.for_each_in_teams<fill_histogram>(work.histograms.size(), root);
-  processor.for_each_in_teams<measure_graph>(work.surveys.size(), root);
+void compute(Processor processor, ferry::items<Histogram> histograms, ferry::items<Survey> surveys) {
+  processor.for_each_in_teams<fill_histogram>(histograms.size(), histograms);
+  processor.for_each_in_teams<measure>(surveys.size(), surveys);
   processor.wait();
 }
 
@@ -52,45 +43,48 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-auto round_trip_on_gpu(Work& work) {
+ferry::statistics round_trip(bool gpu, std::vector<Histogram>& histograms, std::vector<Survey>& surveys) {
   Stopwatch watch;
-  auto on_gpu = ferry::upload(work);  // One copy.
-  watch.lap("upload");
-  compute({.gpu = true}, work, on_gpu.root());
-  watch.lap("kernels");
-  on_gpu.download(work);  // One copy.
-  watch.lap("download");
-  return on_gpu.stats();
-}
-
-auto round_trip_on_cpu(Work& work) {
-  Stopwatch watch;
-  auto arena = ferry::pack(work);
+  ferry::batch batch;
+  const auto all_histograms = batch.add_each(histograms);
+  const auto all_surveys = batch.add_each(surveys);
+  if (gpu) {
+    auto on_gpu = ferry::upload(batch);  // One copy.
+    watch.lap("upload");
+    compute({gpu}, on_gpu[all_histograms], on_gpu[all_surveys]);
+    watch.lap("kernels");
+    on_gpu.download();  // One copy.
+    watch.lap("download");
+    return on_gpu.stats();
+  }
+  const auto on_cpu = ferry::pack(batch);
   watch.lap("pack");
-  compute({.gpu = false}, work, arena.root());
+  compute({gpu}, on_cpu[all_histograms], on_cpu[all_surveys]);
   watch.lap("loops");
-  arena.unpack(work);
+  on_cpu.unpack();
   watch.lap("unpack");
-  return arena.stats();
+  return on_cpu.stats();
 }
 
-void run_batch(bool gpu, const std::vector<Graph>& graphs, int histograms) {
-  Work work;
-  decltype(round_trip_on_cpu(work)) stats{};
+void run_batch(bool gpu, const std::vector<Graph>& graphs, const std::vector<Histogram>& empty) {
+  std::vector<Histogram> histograms;
+  std::vector<Survey> surveys;
+  ferry::statistics stats;
   // The first trip starts CUDA and allocates buffers, which later ones reuse.
   for (const char* trip : {"cold", "warm"}) {
-    work = {generate_histograms(histograms), {graphs.begin(), graphs.end()}};
+    histograms = empty;
+    surveys = std::vector<Survey>(graphs.begin(), graphs.end());
     std::printf("%s:", trip);
-    stats = gpu ? round_trip_on_gpu(work) : round_trip_on_cpu(work);
+    stats = round_trip(gpu, histograms, surveys);
     std::printf("\n");
   }
-  std::printf("Objects: %zu histograms and %zu graphs, in %zu blocks of memory\n",
-              work.histograms.size(), work.surveys.size(), std::size_t{stats.blocks});
-  std::printf("Bytes:   %zu in the arena, %zu sent, %zu read back\n", std::size_t{stats.bytes},
-              std::size_t{stats.bytes_up}, std::size_t{stats.bytes_down});
-  std::printf("Copies:  %zu between host and GPU\n", std::size_t{stats.copies});
-  check(std::ranges::all_of(work.histograms, is_filled_correctly), "the histograms");
-  check(std::ranges::all_of(work.surveys, is_measured_correctly), "the graphs' statistics");
+  std::printf("Objects: %zu histograms and %zu graphs, in %" PRIu64 " blocks of memory\n",
+              histograms.size(), surveys.size(), stats.blocks);
+  std::printf("Bytes:   %" PRIu64 " in the arena, %" PRIu64 " of input, %" PRIu64 " of results\n",
+              stats.bytes, stats.bytes_up, stats.bytes_down);
+  std::printf("Copies:  %" PRIu64 " between host and GPU\n", stats.copies);
+  check(std::ranges::all_of(histograms, is_filled_correctly), "the histograms");
+  check(std::ranges::all_of(surveys, is_measured_correctly), "the graphs' statistics");
 }
 
 int main(int argc, char** argv) {
@@ -102,6 +96,6 @@ int main(int argc, char** argv) {
                                 {"--histograms", &histograms, "Histograms to generate", 0}};
   return run(argc, argv, "Histograms and graphs to the GPU and back.", flags, [&](bool gpu) {
     run_batch(gpu, file.empty() ? generate_graph_batch(graphs) : read_graph_batch(file),
-              histograms);
+              generate_histograms(histograms));
   });
 }

@@ -2,19 +2,18 @@
 
 load("//tools/cuda:defs.bzl", "cuda_binary")
 
-def example(name, hdrs = [], deps = [], test_args = [], **kwargs):
+def example(name, deps = [], test_args = [], **kwargs):
     """The program `name`, from `name`.cu, and `name`_test, which passes if the program's checks do.
 
     Args:
       name: The program's name.
-      hdrs: Headers of this package that it includes.
       deps: What it depends on, besides Ferry and //examples/common.
       test_args: Arguments that make it quick.
       **kwargs: Passed to cuda_binary.
     """
     cuda_binary(
         name = name,
-        srcs = [name + ".cu"] + hdrs,
+        srcs = [name + ".cu"],
         deps = deps + ["//:cuda", "//examples/common"],
         **kwargs
     )

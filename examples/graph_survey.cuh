@@ -1,7 +1,7 @@
 // A small graph's statistics, the code that finds them in a kernel, and a reference to check that.
 #pragma once
 
-#include <ferry/ferry.h>
+#include <ferry/cuda.h>
 
 #include <algorithm>
 #include <set>
@@ -37,8 +37,8 @@ FERRY_DESCRIBE(Survey, (graph, ferry::one), (leaders, ferry::scratch), statistic
 /// Joins the sets of two nodes, and returns whether they were apart. Safe from many threads.
 FERRY_HD inline bool unite(int* leaders, int a, int b) {
   while (a != b) {
-    int high = ferry::max(a, b);
-    b = ferry::min(a, b);
+    int high = a < b ? b : a;
+    b = a < b ? a : b;
     // If `high` already has a leader, the failed exchange loads it, and the search goes on there.
     if (atomic(leaders[high]).compare_exchange_strong(high, b, relaxed)) return true;
     a = high;
@@ -58,7 +58,8 @@ FERRY_HD inline int triangles_on(const ferry::flat<Graph>& graph, int a, int b) 
   return count;
 }
 
-FERRY_HD inline void measure(ferry::flat<Survey>& survey, Team team) {
+FERRY_HD inline void measure(unsigned item, Team team, ferry::items<Survey> surveys) {
+  ferry::flat<Survey>& survey = surveys[item];
   const ferry::flat<Graph>& graph = *survey.graph;
   const int nodes = static_cast<int>(graph.tags.size());
   for (int node = team.rank; node < nodes; node += team.size) survey.leaders[node] = node;
@@ -66,7 +67,8 @@ FERRY_HD inline void measure(ferry::flat<Survey>& survey, Team team) {
 
   Statistics own;
   for (int a = team.rank; a < nodes; a += team.size) {
-    own.max_degree = ferry::max(own.max_degree, graph.row_start[a + 1] - graph.row_start[a]);
+    const int degree = graph.row_start[a + 1] - graph.row_start[a];
+    if (degree > own.max_degree) own.max_degree = degree;
     own.components += 1;
     for (int i = graph.row_start[a]; i < graph.row_start[a + 1]; ++i) {
       const int b = graph.neighbours[i];

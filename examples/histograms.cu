@@ -2,6 +2,7 @@
 #include <ferry/ferry.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <string>
 #include <vector>

@@ -4,6 +4,7 @@
 #include <ferry/ferry.h>
 
 #include <cuda/atomic>
+#include <stdexcept>
 
 namespace examples {
 

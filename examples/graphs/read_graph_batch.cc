@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "examples/graphs/read.h"
 #include "examples/graphs/rows.h"
@@ -30,6 +32,21 @@ void read_node(const Rows& rows, int nodes, Graph& graph) {
   graph.row_start.push_back(static_cast<int>(graph.neighbours.size()));
 }
 
+/// A list with one end of an edge missing would be taken for a different undirected graph.
+void check_undirected(const Rows& rows, const Graph& graph) {
+  std::vector<std::pair<int, int>> edges;
+  for (int a = 0; a < std::ssize(graph.tags); ++a) {
+    for (int i = graph.row_start[a]; i < graph.row_start[a + 1]; ++i) edges.emplace_back(a, graph.neighbours[i]);
+  }
+  std::ranges::sort(edges);
+  for (const auto& [a, b] : edges) {
+    if (std::ranges::binary_search(edges, std::pair(b, a))) continue;
+    rows.fail("node " + std::to_string(a) + " lists node " + std::to_string(b) +
+                  ", which does not list it, in the graph that ends here",
+              "list each edge at both its ends");
+  }
+}
+
 Graph read_graph(Rows& rows) {
   if (rows.fields().size() != 2) {
     rows.fail("a graph must start with the line \"nodes label\"",
@@ -42,6 +59,7 @@ Graph read_graph(Rows& rows) {
     next_row(rows, " nodes", node, nodes);
     read_node(rows, nodes, graph);
   }
+  check_undirected(rows, graph);
   return graph;
 }
 

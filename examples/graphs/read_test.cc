@@ -110,6 +110,7 @@ TEST(GraphBatch, NamesTheLineAndTheCause) {
                                {"2\n1 0\n0 0\n0 1 0\n", "in:4: a graph must start with"},
                                {"1\n1 0\n0 2 0\n", "in:3: a neighbour is missing"},
                                {"1\n1 0\n0 1 1\n", "in:3: neighbour 1 is not in a graph of 1"},
+                               {"1\n2 0\n0 0\n0 1 0\n", "in:4: node 1 lists node 0, which"},
                                {"1\n1 0\n0 0 x\n", "in:3: a feature is \"x\""},
                                {"1\n0 0\n0 0\n", "in:3: there is more after the last graph"},
                            });
