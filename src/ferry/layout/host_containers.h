@@ -122,7 +122,7 @@ constexpr host_operations sequence_operations() {
     host.resize = [](void* c, std::uint64_t count) { container<C>::resize(host_member<C>(c), count); };
   }
   if constexpr (bit_container<C>) {
-    host.gather = [](const void* c, void* out) {
+    host.gather = [](const void* c, void* out, unsigned) {
       auto* next = static_cast<bool*>(out);
       for (const bool bit : container<C>::elements(host_member<C>(c))) *next++ = bit;
     };
@@ -130,7 +130,7 @@ constexpr host_operations sequence_operations() {
       for (auto bit : container<C>::elements(host_member<C>(c))) bit = *values++;
     };
   } else if constexpr (!contiguous<C>) {
-    host.gather = [](const void* c, void* out) {
+    host.gather = [](const void* c, void* out, unsigned) {
       auto* next = static_cast<const void**>(out);
       for (auto& element : container<C>::elements(host_member<C>(c))) *next++ = &element;
     };

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <ferry/layout/host_containers.h>
+#include <ferry/layout/map_order.h>
 #include <ferry/layout/site.h>
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <type_traits>
 #include <vector>
@@ -13,37 +13,6 @@
 // The host operations of maps and sets.
 
 namespace ferry::detail {
-
-template <class Map>
-concept has_mapped_type = requires { typename Map::mapped_type; };
-
-/// Whether a map already iterates in the order that an arena keeps.
-template <class Map>
-concept ascending =
-    one_of<typename Map::key_compare, std::less<typename Map::key_type>, std::less<>>;
-
-template <class Map, class Entry>
-const auto& key_in(const Entry& entry) {
-  if constexpr (has_mapped_type<Map>) {
-    return entry.first;
-  } else {
-    return entry;
-  }
-}
-
-template <class Map>
-void gather_map(const void* member, void* out) {
-  using entry = typename Map::value_type;
-  const auto& map = *static_cast<const Map*>(member);
-  auto* const first = static_cast<const entry**>(out);
-  auto* last = first;
-  for (const entry& next : map) *last++ = &next;
-  if constexpr (!ascending<Map>) {
-    std::stable_sort(first, last, [](const entry* a, const entry* b) {
-      return key_in<Map>(*a) < key_in<Map>(*b);
-    });
-  }
-}
 
 /// Takes a map's nodes out while their keys and values are written, and puts them back after.
 /// The entries keep their addresses.
@@ -56,7 +25,7 @@ class open_map final : public change {
     const std::uint64_t most = std::max(old_count_, count);
     nodes_.reserve(most);
     addresses_.resize(most);
-    gather_map<Map>(&map, addresses_.data());
+    gather_map<Map>(&map, addresses_.data(), 1);
     if constexpr (requires { map.reserve(count); }) {
       if (count > old_count_) map.reserve(count);
     }

@@ -157,6 +157,7 @@ const layout& reflect_map() {
       storage::gathered, node_layout<entry, entry_layout<Map, entry, below, Environment>>,
       map_operations<Map, entry>());
   only.keyed = true;
+  only.has_values = has_mapped_type<Map>;
   return slot_layout(outline_of<Map, Flat>(), has_mapped_type<Map> ? "map" : "set", {only});
 }
 

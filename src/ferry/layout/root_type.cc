@@ -71,7 +71,7 @@ class explorer {
     for (const slot& member : type.slots) {
       const storage how = member.site->storage;
       root_.borrows |= member.site->borrows();
-      root_.gathers |= how == storage::gathered;
+      root_.has_keys |= member.site->keyed;
       const bool is_raw = how == storage::raw && !member.site->polymorphic && !member.site->pinned;
       if (!is_raw && how != storage::when && root_.not_native.empty()) {
         root_.not_native = type.name + member.name;

@@ -22,7 +22,7 @@ struct root_type {
   std::vector<const layout*> layouts;  ///< The root's first, and each once.
   std::uint64_t fingerprint = 0;
   bool borrows = false;  ///< Two slots may lead to the same memory.
-  bool gathers = false;  ///< It has a container that is not contiguous.
+  bool has_keys = false;
   bool has_bools = false;
   bool has_opaque = false;
   std::string not_native;  ///< A member that a native arena cannot hold, if there is one.

@@ -82,7 +82,7 @@ struct host_operations {
                      std::uint64_t* counts) = nullptr;
 
   /// Writes the address of each element, in arena order, or the value of each bool.
-  void (*gather)(const void* member, void* out) = nullptr;
+  void (*gather)(const void* member, void* out, unsigned threads) = nullptr;
   void (*scatter)(void* member, const bool* values) = nullptr;
 
   /// Gives a container at least `count` elements, or a choice the alternative and count given.
@@ -135,6 +135,7 @@ struct site {
   bool terminated = false;   ///< In an arena, a zero element follows the last.
   bool polymorphic = false;  ///< In an arena, the target's type follows the link.
   bool keyed = false;        ///< A map or a set.
+  bool has_values = false;   ///< A map.
   bool optional = false;     ///< A choice whose tag means present or absent.
   bool fixed_size = false;   ///< A span with a static extent.
   bool is_void = false;      ///< The alternative of a `void*` that stands for no target.

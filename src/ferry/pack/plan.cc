@@ -62,10 +62,6 @@ statistics plan::stats() const {
           regions_.download_end - regions_.download_begin};
 }
 
-bool plan::gathers() const {
-  return std::ranges::any_of(roots_, [](const root& next) { return next.type->gathers; });
-}
-
 bool plan::has_roots(std::span<const root> roots) const {
   return std::ranges::equal(roots, roots_, [](const root& now, const root& then) {
     const std::uint64_t size = now.type->type().size[host_geometry];
@@ -75,7 +71,7 @@ bool plan::has_roots(std::span<const root> roots) const {
 }
 
 bool plan::matches(std::span<const root> roots) const {
-  if (!has_roots(roots) || gathers()) return false;
+  if (!has_roots(roots)) return false;
   return replay(table_, [this] {
     return [this, host = reader(table_)](const rows& elements) mutable {
       for (std::uint32_t s = 0; s != elements.type->slots.size(); ++s) {
@@ -83,7 +79,7 @@ bool plan::matches(std::span<const root> roots) const {
         for (std::size_t i = 0; i != elements.size; ++i) {
           const extent now = host.read(elements.frames[i], elements.type->slots[s]);
           const block& then = table_[elements.children[i] + s];
-          if (!is_unchanged(now, then) || (now.capacity != 0 && now.alignment > then.alignment())) return false;
+          if (!is_unchanged(table_, now, then) || (now.capacity != 0 && now.alignment > then.alignment())) return false;
         }
       }
       return true;

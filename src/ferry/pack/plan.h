@@ -44,9 +44,6 @@ class plan {
   std::uint64_t root_offset(std::uint32_t index = 0) const;
   statistics stats() const;
 
-  /// Whether it has lists or maps, whose elements' addresses only a new walk can confirm.
-  bool gathers() const;
-
   /// Whether `roots` are the ones planned for. It does not look inside them.
   bool has_roots(std::span<const root> roots) const;
 

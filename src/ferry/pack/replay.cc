@@ -1,15 +1,33 @@
 #include <ferry/pack/replay.h>
 
+#include <array>
+#include <cstring>
+
 namespace ferry::detail {
 
-bool is_unchanged(const extent& now, const block& then) {
+namespace {
+
+bool has_same_elements(const table& records, const extent& now, const block& then) {
+  const std::uint64_t bytes = now.count * now.site->target->size[host_geometry];
+  if (bytes == 0) return true;
+  alignas(void*) std::array<std::byte, 512> few;
+  const host_memory many = bytes > few.size() ? host_memory(bytes) : host_memory();
+  std::byte* const gathered = bytes > few.size() ? many.data() : few.data();
+  now.site->host.gather(now.address, gathered, records.threads);
+  return std::memcmp(gathered, then.address, bytes) == 0;
+}
+
+}  // namespace
+
+bool is_unchanged(const table& records, const extent& now, const block& then) {
+  const bool is_gathered = now.site->storage == storage::gathered;
   // A retry may have given a container more capacity than its rule does.
   const bool has_room = now.site->storage > storage::unique ? now.capacity <= then.capacity()
                                                             : now.capacity == then.capacity();
   const bool same_place = then.state == state::empty ? (now.address == nullptr) == (then.address == nullptr)
-                                                     : now.address == then.address;
+                                                     : is_gathered || now.address == then.address;
   return same_place && now.count == then.count && has_room && now.site->id == then.site_id &&
-         now.null == (then.state == state::null);
+         now.null == (then.state == state::null) && (!is_gathered || has_same_elements(records, now, then));
 }
 
 bool column_is_unchanged(reader& host, const table& records, const rows& elements, std::uint32_t index) {

@@ -14,7 +14,7 @@
 namespace ferry::detail {
 
 /// Whether a host slot leads to what its record says.
-bool is_unchanged(const extent& now, const block& then);
+bool is_unchanged(const table& records, const extent& now, const block& then);
 
 /// Whether slot `index` of all these host elements is plain and unchanged. If not, ask about each.
 bool column_is_unchanged(reader& host, const table& records, const rows& elements, std::uint32_t index);

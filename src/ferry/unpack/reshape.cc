@@ -343,7 +343,7 @@ class reshaper {
   std::byte* gather(const site& how, const std::byte* member, std::uint64_t count) {
     if (count == 0) return nullptr;
     std::byte* const out = host_.allocate(count * how.target->size[host_geometry]).data();
-    how.host.gather(member, out);
+    how.host.gather(member, out, 1);
     return out;
   }
 

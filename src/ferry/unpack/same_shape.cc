@@ -1,5 +1,6 @@
 #include <ferry/pack/replay.h>
 #include <ferry/unpack/copy_out.h>
+#include <ferry/unpack/keys.h>
 #include <ferry/unpack/same_shape.h>
 #include <ferry/walk/sweep.h>
 #include <ferry/walk/walk.h>
@@ -27,10 +28,18 @@ struct moved_cursor {
   const std::byte* target;
 };
 
+/// A `vector<bool>`, whose elements cannot be copied as bytes.
+struct bit_vector {
+  const site* how;
+  std::byte* member;
+  const std::byte* values;
+};
+
 /// What one thread found to differ from the plan.
 struct differences {
   std::vector<resized> arrays;
   std::vector<moved_cursor> cursors;
+  std::vector<bit_vector> bits;
 };
 
 class same_shape_reader {
@@ -39,11 +48,11 @@ class same_shape_reader {
       : plan_(from), table_(from.records()), arena_(arena), in_(arena.geometry()) {}
 
   bool check() {
-    const bool same = replay(table_, [this] { return slot_check(*this); });
-    if (same && std::ranges::any_of(plan_.roots(), [](const root& r) { return r.type->has_bools; })) {
-      check_all_bools();
-    }
-    return same;
+    if (!replay(table_, [this] { return slot_check(*this); })) return false;
+    list_resized();
+    if (any_type_has(&root_type::has_keys) && !keys_are_unchanged(table_, arena_, is_resized_)) return false;
+    if (any_type_has(&root_type::has_bools)) check_all_bools();
+    return true;
   }
 
   /// Does all that can fail.
@@ -66,7 +75,8 @@ class same_shape_reader {
   void commit() {
     const auto comes_back = [](const block& record) { return is_placed(record) & record.comes_back(); };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
-      return resized_.size() != 0 && is_resized_[i] ? weight{} : copy_weight(table_[i].type(), table_[i].count);
+      const bool is_apart = (resized_.size() != 0 && is_resized_[i]) || table_[i].site().host.scatter != nullptr;
+      return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
     // Both splits allocate, so both are made before anything is written.
     const auto weigh_resized = [this](std::uint32_t i) {
@@ -103,7 +113,15 @@ class same_shape_reader {
     });
     for (const differences& found : found_) {
       for (const moved_cursor& cursor : found.cursors) store(cursor.member, cursor.target);
+      for (const bit_vector& next : found.bits) {
+        next.how->host.scatter(next.member, reinterpret_cast<const bool*>(next.values));
+      }
     }
+  }
+
+ private:
+  bool any_type_has(bool root_type::* property) const {
+    return std::ranges::any_of(plan_.roots(), [&](const root& next) { return next.type->*property; });
   }
 
   void list_resized() {
@@ -117,7 +135,6 @@ class same_shape_reader {
     each_resized([this](const resized& array) { is_resized_[array.record] = 1; });
   }
 
- private:
   /// One thread's comparison of slots with the plan.
   class slot_check {
    public:
@@ -168,8 +185,11 @@ class same_shape_reader {
           (then.state <= state::empty || in_arena.address != arena_.address_of(child))) {
         return false;
       }
-      if (in_arena.count != then.count || in_arena.capacity != then.capacity() || !is_unchanged(on_host, then)) {
+      if (in_arena.count != then.count || in_arena.capacity != then.capacity() || !is_unchanged(table_, on_host, then)) {
         return note_length({&element, &member}, child, on_host, in_arena);
+      }
+      if (in_arena.site->host.scatter != nullptr && then.comes_back() && then.count != 0) {
+        found().bits.push_back({in_arena.site, address_of({&element, &member}), in_arena.address});
       }
       if (in_arena.site->shape == shape::into) note_cursor(element, flat, member, on_host, in_arena);
       return true;
@@ -277,10 +297,9 @@ class same_shape_reader {
 }  // namespace
 
 bool read_same_shape(const plan& from, const side& arena, std::span<const root> roots) {
-  if (!from.has_roots(roots) || from.gathers()) return false;
+  if (!from.has_roots(roots)) return false;
   same_shape_reader all(from, arena);
   if (!all.check()) return false;
-  all.list_resized();
   all.commit();
   return true;
 }

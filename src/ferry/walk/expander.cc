@@ -97,7 +97,7 @@ const std::byte* expander::gather(const extent& found) {
   std::byte* const start = unused_.data();
   unused_ = unused_.subspan(bytes);
   store(start, found.address);
-  found.site->host.gather(found.address, start + word);
+  found.site->host.gather(found.address, start + word, table_.threads);
   return start + word;
 }
 

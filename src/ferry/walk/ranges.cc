@@ -1,15 +1,13 @@
-#include <ferry/walk/locate.h>
 #include <ferry/walk/parallel.h>
 #include <ferry/walk/ranges.h>
-#include <ferry/walk/select.h>
+#include <ferry/walk/runs.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <bit>
 #include <limits>
-#include <mutex>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace ferry::detail {
@@ -18,70 +16,10 @@ namespace {
 constexpr std::uint32_t long_size = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t grain = 2048;
 
-/// What lies inside its holder has no memory of its own.
-constexpr auto has_memory = [](const block& record) { return record.walked() & !record.has(block::embedded); };
-
-FERRY_INLINE std::uint64_t bytes_of(const table& records, const block& record) {
-  const site& how = record.site();
-  const std::uint64_t size = how.target->size[records.side.geometry()];
-  if (record.spare == 0 && how.storage != storage::gathered) [[likely]] {
-    return (record.count + (how.terminated ? 1 : 0)) * size;
-  }
-  if (records.side.what == side::host && how.storage == storage::gathered) return 0;
-  return memory_of(record, records.side).count * size;
-}
-
-template <class Visit>
-FERRY_INLINE void for_each_range(const table& records, std::size_t first, std::size_t last, Visit visit) {
-  select(records, {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)}, has_memory,
-         [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-           const std::uint64_t bytes = bytes_of(records, records[i]);
-           if (bytes != 0) visit(reinterpret_cast<std::uintptr_t>(records[i].address), bytes, i);
-         });
-}
-
-/// Blocks often come in long runs of ascending addresses. If no two runs interleave, nothing overlaps.
-bool runs_are_apart(const table& records) {
-  struct hull {
-    std::uintptr_t begin;
-    std::uintptr_t end;
-  };
-  constexpr std::size_t most_per_task = 48;
-  // A run ends at a long jump too, so that one block on the stack does not make it span the heap.
-  constexpr std::uintptr_t longest_jump = std::uintptr_t{1} << 26;
-  raw_vector<hull> all;
-  std::mutex mutex;
-  std::atomic<bool> too_many = false;
-  run_ranges(records.size() > 2 * grain ? records.threads : 1, records.size(), grain / 4, [&](std::size_t first, std::size_t last) {
-    std::array<hull, most_per_task + select_length + 1> runs;
-    std::size_t count = 0;
-    hull run = {};
-    for (; first != last; first = std::min(first + select_length, last)) {
-      for_each_range(records, first, std::min(first + select_length, last),
-                     [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t) FERRY_INLINE_LAMBDA {
-                       if (begin - run.end > longest_jump || run.end == 0) {
-                         if (run.end != 0) runs[count++] = run;
-                         run.begin = begin;
-                       }
-                       run.end = begin + bytes;
-                     });
-      if (count > most_per_task) too_many = true;
-      if (too_many.load(std::memory_order_relaxed)) return;
-    }
-    if (run.end != 0) runs[count++] = run;
-    const std::scoped_lock lock(mutex);
-    all.resize(all.size() + count);
-    std::copy_n(runs.begin(), count, all.end() - count);
-  });
-  if (too_many) return false;
-  std::ranges::sort(all, {}, &hull::begin);
-  return std::ranges::adjacent_find(all, [](hull a, hull b) { return b.begin < a.end; }) == all.end();
-}
-
 /// A counting sort on the leading bits that differ, and again inside each count that is large.
 void sort_by_start(std::span<range> ranges, std::span<range> scratch) {
   constexpr std::size_t few = 24;
-  constexpr int most_bits = 11;
+  constexpr int most_bits = 12;
   if (ranges.size() > few) {
     if (std::ranges::is_sorted(ranges, {}, &range::begin)) return;
     const auto [low, high] = std::ranges::minmax(ranges, {}, &range::begin);
@@ -111,10 +49,10 @@ void sort_by_start(std::span<range> ranges, std::span<range> scratch) {
 /// A sample sort: ranges go to buckets of about equal size, which fit in a core's cache.
 class range_sorter {
  public:
-  explicit range_sorter(const table& records)
-      : table_(records),
-        buckets_(records.size() < grain ? 1 : std::clamp<std::size_t>(std::bit_floor(records.size() / grain), 32, most_cluster_tasks)),
-        tasks_(records.threads < 2 ? 1 : std::min<std::size_t>(buckets_, 2 * records.threads)) {
+  range_sorter(const table& records, std::span<const wave> suspects) : table_(records), suspects_(suspects) {
+    for (const wave& next : suspects) count_ += next.last - next.first;
+    if (count_ > grain) buckets_ = std::clamp<std::size_t>(std::bit_floor(count_ / grain / 2), 32, most_cluster_tasks);
+    if (records.threads > 1) tasks_ = std::min<std::size_t>(buckets_, records.threads * (count_ > 64 * grain ? 2 : 1));
     choose_splitters();
     scatter();
   }
@@ -152,16 +90,34 @@ class range_sorter {
     return {ranges_.data() + starts_[b], ranges_.data() + starts_[b + 1]};
   }
 
+  /// Calls `visit(records)` on share `part` of the suspects.
+  template <class Visit>
+  void for_share(std::size_t part, std::size_t parts, Visit visit) const {
+    const std::size_t low = count_ * part / parts;
+    const std::size_t high = count_ * (part + 1) / parts;
+    std::size_t before = 0;
+    for (const wave& next : suspects_) {
+      const std::size_t first = std::max(low, before);
+      const std::size_t last = std::min<std::size_t>(high, before + next.last - next.first);
+      if (first < last) {
+        visit(wave{static_cast<std::uint32_t>(next.first + first - before), static_cast<std::uint32_t>(next.first + last - before)});
+      }
+      before += next.last - next.first;
+    }
+  }
+
   void choose_splitters() {
-    constexpr std::size_t per_bucket = 4;
+    constexpr std::size_t per_bucket = 2;
+    constexpr std::size_t tries = 16;
     if (buckets_ == 1) return;
     std::vector<std::uintptr_t> sample;
-    const std::size_t wanted = buckets_ * per_bucket;
-    for (std::size_t i = 0; i != wanted; ++i) {
-      const block* const first = &table_[table_.size() * i / wanted];
-      const block* const last = std::min<const block*>(first + 16, &table_[table_.size() * (i + 1) / wanted - 1] + 1);
-      const block* const found = std::find_if(first, last, has_memory);
-      if (found != last) sample.push_back(reinterpret_cast<std::uintptr_t>(found->address));
+    const std::size_t step = count_ / (buckets_ * per_bucket);
+    for (const wave& next : suspects_) {
+      for (std::size_t i = next.first; i < next.last; i += step) {
+        const block* const last = table_.records.data() + std::min<std::size_t>(i + tries, next.last);
+        const block* const found = std::find_if<const block*>(&table_[i], last, has_memory);
+        if (found != last) sample.push_back(reinterpret_cast<std::uintptr_t>(found->address));
+      }
     }
     std::ranges::sort(sample);
     splitters_.resize(buckets_);
@@ -170,29 +126,44 @@ class range_sorter {
     }
   }
 
-  FERRY_INLINE std::size_t bucket_of(std::uintptr_t begin) const {
-    std::size_t b = 0;
-    for (std::size_t step = buckets_ / 2; step != 0; step /= 2) {
-      b += step & -std::size_t{splitters_[b + step] <= begin};
+  /// Eight binary searches at a time, so that none waits for its own loads.
+  void choose_buckets(std::span<const range> ranges, std::uint16_t* chosen) const {
+    constexpr std::size_t lanes = 8;
+    const std::uintptr_t* const splitters = splitters_.data();
+    for (std::size_t i = 0; i < ranges.size(); i += lanes) {
+      const std::size_t used = std::min(lanes, ranges.size() - i);
+      std::array<std::size_t, lanes> b = {};
+      const range* const next = &ranges[i];
+      const auto search = [&](std::size_t count) FERRY_INLINE_LAMBDA {
+        for (std::size_t step = buckets_ / 2; step != 0; step /= 2) {
+#pragma GCC unroll 8
+          for (std::size_t k = 0; k != count; ++k) b[k] += step & -std::size_t{splitters[b[k] + step] <= next[k].begin};
+        }
+        std::copy_n(b.begin(), count, chosen + i);
+      };
+      used == lanes ? search(lanes) : search(used);
     }
-    return b;
   }
 
   void scatter() {
-    std::vector<std::uint32_t> cursors(tasks_ * buckets_);
+    raw_vector<range> found;
     raw_vector<std::uint16_t> chosen;
-    chosen.resize(table_.size());
-    const auto each = [&](auto visit) {
-      run_tasks(table_.threads, tasks_, [&](std::size_t t) {
-        std::uint32_t* const mine = &cursors[t * buckets_];
-        for_each_range(table_, table_.size() * t / tasks_, table_.size() * (t + 1) / tasks_,
-                       [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t i) FERRY_INLINE_LAMBDA {
-                         visit(mine, range{begin, i, static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, long_size))});
-                       });
+    found.resize(count_);
+    chosen.resize(count_);
+    std::vector<std::uint32_t> cursors(tasks_ * buckets_);
+    std::vector<std::size_t> ends(tasks_);
+    run_tasks(table_.threads, tasks_, [&](std::size_t t) {
+      const std::size_t first = count_ * t / tasks_;
+      range* end = found.data() + first;
+      for_share(t, tasks_, [&](wave part) {
+        for_each_range(table_, part, [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t i) FERRY_INLINE_LAMBDA {
+          *end++ = {begin, i, static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, long_size))};
+        });
       });
-    };
-    each([&](std::uint32_t* counts, const range& next) {
-      ++counts[chosen[next.record] = static_cast<std::uint16_t>(bucket_of(next.begin))];
+      ends[t] = end - found.data();
+      choose_buckets({found.data() + first, end}, chosen.data() + first);
+      std::uint32_t* const counts = &cursors[t * buckets_];
+      for (const std::uint16_t b : std::span(chosen.data() + first, chosen.data() + ends[t])) ++counts[b];
     });
     starts_.resize(buckets_ + 1);
     for (std::size_t b = 0; b != buckets_; ++b) {
@@ -202,7 +173,15 @@ class range_sorter {
       }
     }
     ranges_.resize(starts_.back());
-    each([&](std::uint32_t* ends, const range& next) { ranges_[ends[chosen[next.record]]++] = next; });
+    run_tasks(table_.threads, tasks_, [&](std::size_t t) {
+      std::uint32_t* const next = &cursors[t * buckets_];
+      range* const out = ranges_.data();
+      for (std::size_t i = count_ * t / tasks_, last = ends[t]; i != last; ++i) {
+        const std::uint32_t at = next[chosen[i]]++;
+        __builtin_prefetch(out + at + 4, 1);
+        out[at] = found[i];
+      }
+    });
   }
 
   /// Reports the clusters that start in a bucket. `end` is how far those of earlier ones reach.
@@ -222,8 +201,10 @@ class range_sorter {
   }
 
   const table& table_;
-  std::size_t buckets_;
-  std::size_t tasks_;
+  std::span<const wave> suspects_;
+  std::size_t count_ = 0;
+  std::size_t buckets_ = 1;
+  std::size_t tasks_ = 1;
   std::vector<std::uintptr_t> splitters_;
   std::vector<std::uint32_t> starts_;
   raw_vector<range> ranges_;
@@ -237,7 +218,8 @@ std::uintptr_t end_of(const table& records, const range& memory) {
 }
 
 void find_clusters(const table& records, function_ref<void(std::size_t, std::span<const range>)> found) {
-  if (!runs_are_apart(records)) range_sorter(records).sweep(found);
+  const std::vector<wave> suspects = suspect_records(records);
+  if (!suspects.empty()) range_sorter(records, suspects).sweep(found);
 }
 
 }  // namespace ferry::detail

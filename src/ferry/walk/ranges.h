@@ -1,6 +1,8 @@
 #pragma once
 
 #include <ferry/walk/function_ref.h>
+#include <ferry/walk/locate.h>
+#include <ferry/walk/select.h>
 #include <ferry/walk/table.h>
 
 #include <cstdint>
@@ -16,6 +18,29 @@ struct range {
   std::uint32_t record;
   std::uint32_t short_size;  ///< Its size, or the largest value if it is no smaller than that.
 };
+
+/// What lies inside its holder has no memory of its own.
+inline constexpr auto has_memory = [](const block& record) { return record.walked() & !record.has(block::embedded); };
+
+FERRY_INLINE std::uint64_t bytes_of(const table& records, const block& record) {
+  const site& how = record.site();
+  const std::uint64_t size = how.target->size[records.side.geometry()];
+  if (record.spare == 0 && how.storage != storage::gathered) [[likely]] {
+    return (record.count + (how.terminated ? 1 : 0)) * size;
+  }
+  if (records.side.what == side::host && how.storage == storage::gathered) return 0;
+  return memory_of(record, records.side).count * size;
+}
+
+/// Calls `visit(begin, bytes, record)` on each block that has memory of its own.
+template <class Visit>
+FERRY_INLINE void for_each_range(const table& records, wave part, Visit visit) {
+  select(records, part, has_memory,
+         [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+           const std::uint64_t bytes = bytes_of(records, records[i]);
+           if (bytes != 0) visit(reinterpret_cast<std::uintptr_t>(records[i].address), bytes, i);
+         });
+}
 
 std::uintptr_t end_of(const table& records, const range& memory);
 
