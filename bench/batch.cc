@@ -164,6 +164,19 @@ void time_copy_per_array(meter& meter, graphs_workload& data) {
   check_views(meter, data, views);
 }
 
+void time_batch(meter& meter, graphs_workload& data) {
+  ferry::batch batch;
+  meter.time([&] {
+    batch.clear();
+    batch.add_each(data.root);
+    const auto on_device = ferry::upload(batch);
+  });
+  auto on_device = ferry::upload(batch);
+  for (Graph& graph : data.root) std::ranges::fill(graph.neighbours, 0);
+  on_device.download();
+  meter.expect(graphs_workload::digest(data.root) == data.expected);
+}
+
 const registration batch(
     "batch", "small graphs, generated unless a file is given", [](group& group) {
       if (!graph_file().empty()) group.title = std::filesystem::path(graph_file()).filename();
@@ -176,6 +189,7 @@ const registration batch(
         column.add("upload", "floor", floor_up<hand_csr>, on_gpu);
         column.add("upload", "Ferry", ferry_upload{});
         column.add("upload", "Ferry, 1 thread", ferry_upload{1});
+        column.add("upload", "Ferry, batch", time_batch, on_gpu);
       }
       group.ratios = {{"upload", "copy per array", "Ferry"}};
     });

@@ -14,7 +14,7 @@
 namespace bench {
 
 struct ferry_pack {
-  int threads = 0;
+  unsigned threads = 0;
   std::function<void()> prepare = {};
 
   void operator()(meter& meter, auto& data) const {
@@ -26,7 +26,7 @@ struct ferry_pack {
 };
 
 struct ferry_unpack {
-  int threads = 0;
+  unsigned threads = 0;
 
   void operator()(meter& meter, auto& data) const {
     auto arena = ferry::pack(data.root, ferry::options{.threads = threads});
@@ -44,7 +44,7 @@ void check_arena(meter& meter, const auto& data, auto& on_device) {
 
 /// Without a GPU, this is ferry_pack.
 struct ferry_upload {
-  int threads = 0;
+  unsigned threads = 0;
   std::function<void()> prepare = {};
 
   void operator()(meter& meter, auto& data) const {
@@ -58,7 +58,7 @@ struct ferry_upload {
 
 /// Without a GPU, this is ferry_unpack.
 struct ferry_download {
-  int threads = 0;
+  unsigned threads = 0;
 
   void operator()(meter& meter, auto& data) const {
     if (!ferry::has_device()) return ferry_unpack{threads}(meter, data);
@@ -97,12 +97,12 @@ inline constexpr auto ferry_open = [](meter& meter, auto& data) {
 
 /// Adds both directions, by a hand-written way and by Ferry on all threads and on each of `limits`.
 template <class Way, class Data>
-void add_round_trip(const column<Data>& column, std::initializer_list<int> limits = {1}) {
+void add_round_trip(const column<Data>& column, std::initializer_list<unsigned> limits = {1}) {
   column.add("upload", "hand", hand_upload<Way>);
   column.add("read-back", "hand", hand_read_back<Way>);
   column.add("upload", "Ferry", ferry_upload{});
   column.add("read-back", "Ferry", ferry_download{});
-  for (const int threads : limits) {
+  for (const unsigned threads : limits) {
     const auto way = "Ferry, " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
     column.add("upload", way, ferry_upload{threads});
     column.add("read-back", way, ferry_download{threads});

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <type_traits>
 #include <vector>
@@ -83,21 +84,26 @@ struct sort_key {
     return key_in<Map>(*static_cast<const typename Map::value_type*>(entry));
   }
 
-  static sort_key of(const void* entry) {
-    sort_key result{entry, {}};
-    if constexpr (is_copy) result.copy = key_of(entry);
+  static sort_key of(const void* const* entries, std::size_t i) {
+    sort_key result{entries[i], static_cast<std::uint32_t>(i), {}};
+    if constexpr (is_copy) result.copy = key_of(entries[i]);
     return result;
   }
 
-  bool operator<(const sort_key& other) const {
+  const key& value() const {
     if constexpr (is_copy) {
-      return copy < other.copy;
+      return copy;
     } else {
-      return key_of(entry) < key_of(other.entry);
+      return key_of(entry);
     }
   }
 
+  bool operator<(const sort_key& other) const {
+    return value() < other.value() || (!(other.value() < value()) && position < other.position);
+  }
+
   const void* entry;
+  std::uint32_t position;  ///< Keeps equal keys in the order that they had.
   std::conditional_t<is_copy, key, char> copy;
 };
 
@@ -107,15 +113,15 @@ void sort_entries(const void** entries, std::size_t count, unsigned threads) {
   const std::size_t buckets = threads < 2 ? 1 : 64;
   constexpr std::size_t oversampling = 8;
   std::vector<Key> sample(buckets == 1 ? 0 : buckets * oversampling);
-  for (std::size_t i = 0; i != sample.size(); ++i) sample[i] = Key::of(entries[count * i / sample.size()]);
-  std::stable_sort(sample.begin(), sample.end());
+  for (std::size_t i = 0; i != sample.size(); ++i) sample[i] = Key::of(entries, count * i / sample.size());
+  std::sort(sample.begin(), sample.end());
 
   std::vector<std::vector<Key>> sent(buckets * buckets);
   run_tasks(threads, buckets, [&](std::size_t from) {
     const std::size_t last = count * (from + 1) / buckets;
     for (std::size_t i = count * from / buckets; i != last; ++i) {
       if (i + 16 < last) __builtin_prefetch(entries[i + 16]);
-      const Key next = Key::of(entries[i]);
+      const Key next = Key::of(entries, i);
       std::size_t to = 0;
       for (std::size_t step = buckets / 2; step != 0; step /= 2) {
         to += next < sample[(to + step) * oversampling] ? 0 : step;
@@ -130,7 +136,7 @@ void sort_entries(const void** entries, std::size_t count, unsigned threads) {
     std::vector<Key> keys(starts[to + 1] - starts[to]);
     auto end = keys.begin();
     for (std::size_t i = to; i < sent.size(); i += buckets) end = std::copy(sent[i].begin(), sent[i].end(), end);
-    std::stable_sort(keys.begin(), keys.end());
+    std::sort(keys.begin(), keys.end());
     for (std::size_t i = 0; i != keys.size(); ++i) entries[starts[to] + i] = keys[i].entry;
   });
 }

@@ -185,7 +185,7 @@ void write_blocks(const table& records, const window& part, std::byte* out, std:
     const piece all = inside(i);
     return copy_weight(records[i].type(), all.last - all.first);
   };
-  const auto is_sent = [end = part.end](const block& record) { return is_placed(record) & (record.offset < end); };
+  const auto is_sent = [end = part.end](const block& record) { return both(is_placed(record), record.offset < end); };
   const std::uint64_t bytes = part.end - part.begin;
   auto* const origin = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   sweeper(records.threads, part.records, bytes, weigh, records_where(records, is_sent)).run([&](auto each) {

@@ -73,7 +73,7 @@ class same_shape_reader {
   }
 
   void commit() {
-    const auto comes_back = [](const block& record) { return is_placed(record) & record.comes_back(); };
+    const auto comes_back = [](const block& record) { return both(is_placed(record), record.comes_back()); };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
       const bool is_apart = (resized_.size() != 0 && is_resized_[i]) || table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);

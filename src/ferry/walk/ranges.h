@@ -20,7 +20,7 @@ struct range {
 };
 
 /// What lies inside its holder has no memory of its own.
-inline constexpr auto has_memory = [](const block& record) { return record.walked() & !record.has(block::embedded); };
+inline constexpr auto has_memory = [](const block& record) { return both(record.walked(), !record.has(block::embedded)); };
 
 FERRY_INLINE std::uint64_t bytes_of(const table& records, const block& record) {
   const site& how = record.site();

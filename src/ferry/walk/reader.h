@@ -5,6 +5,7 @@
 #include <ferry/format/error.h>
 #include <ferry/layout/scope.h>
 #include <ferry/layout/site.h>
+#include <ferry/walk/branchless.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/table.h>
 
@@ -28,11 +29,6 @@ FERRY_INLINE T load(const std::byte* address) {
 template <class T>
 FERRY_INLINE void store(std::byte* address, T value) {
   std::memcpy(address, &value, sizeof(T));
-}
-
-/// `condition ? yes : no` without a branch, for conditions that cannot be predicted.
-FERRY_INLINE std::uint64_t choose(bool condition, std::uint64_t yes, std::uint64_t no) {
-  return no ^ ((yes ^ no) & -std::uint64_t{condition});
 }
 
 /// Reads slots, on the host or in an arena, and evaluates their rules. An extent that it returns

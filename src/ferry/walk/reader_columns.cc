@@ -82,9 +82,9 @@ bool reader::column_is_in_bounds(const site& how, std::size_t size, const column
   bool outside = (side_.alignment & low_bits) != 0 || unit > max_bytes / small_count || terminator > 1;
   for (std::size_t i = 0; i != size; ++i) {
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - first;
-    const bool fits = (offset <= room) & (found.count[i] * unit + terminator <= room - offset) &
-                      (((offset + side_.first_block) & low_bits) == 0);
-    outside |= !fits & (found.count[i] != 0);
+    const bool fits = both(both(offset <= room, found.count[i] * unit + terminator <= room - offset),
+                      ((offset + side_.first_block) & low_bits) == 0);
+    outside |= both(!fits, found.count[i] != 0);
   }
   if (outside || !how.terminated) return !outside;
   const std::byte* const blank = side_.arena.data() + empty_target;

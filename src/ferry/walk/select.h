@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/format/config.h>
+#include <ferry/walk/branchless.h>
 #include <ferry/walk/table.h>
 
 #include <algorithm>
