@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <random>
@@ -68,7 +69,11 @@ struct Node {
 
 struct Pixel {
   std::uint8_t red, green, blue;
-  bool operator==(const Pixel&) const = default;
+
+  /// A GPU fuses multiplications with additions, and so may round the other way.
+  bool is_close_to(Pixel p) const {
+    return std::max({std::abs(red - p.red), std::abs(green - p.green), std::abs(blue - p.blue)}) <= 1;
+  }
 };
 
 struct Scene {
@@ -241,9 +246,9 @@ int main(int argc, char** argv) {
     processor.round_trip(scene, [&](auto* root) { processor.for_each<render>(pixels, root); });
     write_ppm(scene, output);
 
-    // Rounding may decide differently for a ray that grazes a box.
+    // Rounding may decide differently for a ray that grazes a ball or the edge of a tile.
     int different = 0;
-    for (int i = 0; i < pixels; ++i) different += scene.picture[i] != shade(scene, i);
+    for (int i = 0; i < pixels; ++i) different += !scene.picture[i].is_close_to(shade(scene, i));
     std::printf("%d pixels differ from the reference; 1 in 1,000 may.\n", different);
     check(different <= pixels / 1000, "the pixels");
   });
