@@ -120,7 +120,8 @@ int run_rank(int argc, char** argv, int rank, int ranks) {
   } catch (const CLI::ParseError& error) {
     return rank == 0 ? app.exit(error) : 0;
   }
-  if (ranks < 2) throw std::runtime_error("there are no workers; start it with `mpirun -n 2` or more");
+  if (ranks < 2)
+    throw std::runtime_error("there are no workers; start it with `mpirun -n 2` or more");
   if (rank == 0) {
     lead(graphs, batch, ranks);
   } else {

@@ -13,17 +13,17 @@ namespace file_tests {
 namespace {
 
 // Declares a version of `Hit`, and an `Event` that holds some, in a namespace of their own.
-#define VERSION(name, members, ...)                                    \
-  namespace name {                                                     \
-  struct Hit {                                                         \
-    members                                                            \
-  };                                                                   \
-  FERRY_DESCRIBE(Hit, __VA_ARGS__);                                    \
-  struct Event {                                                       \
-    std::vector<Hit> hits;                                             \
-    Event* next;                                                       \
-  };                                                                   \
-  FERRY_DESCRIBE(Event, hits, (next, ferry::one));                     \
+#define VERSION(name, members, ...)                \
+  namespace name {                                 \
+  struct Hit {                                     \
+    members                                        \
+  };                                               \
+  FERRY_DESCRIBE(Hit, __VA_ARGS__);                \
+  struct Event {                                   \
+    std::vector<Hit> hits;                         \
+    Event* next;                                   \
+  };                                               \
+  FERRY_DESCRIBE(Event, hits, (next, ferry::one)); \
   }
 
 // clang-format off
@@ -78,13 +78,15 @@ TEST_F(Difference, InAMembersType) {
 }
 
 TEST_F(Difference, InARule) {
-  EXPECT_EQ(loading<new_rule::Event>(),
-            "the rule of Hit.e is ferry::array(self.n + 1) in the file, and ferry::array(self.n) in "
-            "this program");
+  EXPECT_EQ(
+      loading<new_rule::Event>(),
+      "the rule of Hit.e is ferry::array(self.n + 1) in the file, and ferry::array(self.n) in "
+      "this program");
 }
 
 TEST_F(Difference, InTheListOfMembers) {
-  EXPECT_EQ(loading<renamed::Event>(), "member 2 of Hit is e in the file, and energy in this program");
+  EXPECT_EQ(loading<renamed::Event>(),
+            "member 2 of Hit is e in the file, and energy in this program");
   EXPECT_EQ(loading<added::Event>(), "Hit.id is in this program, and not in the file");
   EXPECT_EQ(loading<removed::Event>(), "Hit.e is in the file, and not in this program");
 }

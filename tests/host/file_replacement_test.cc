@@ -72,7 +72,8 @@ TEST_F(Save, DiskThatFillsAtAnyByteLeavesTheOldFile) {
 
 TEST_F(Save, KillInMidWriteLeavesTheOldFile) {
   const std::size_t size = new_bytes.size();
-  for (const std::size_t written : {std::size_t{0}, std::size_t{20}, size / 2, size - 8, size - 1}) {
+  for (const std::size_t written :
+       {std::size_t{0}, std::size_t{20}, size / 2, size - 8, size - 1}) {
     const pid_t child = fork();
     ASSERT_GE(child, 0);
     if (child == 0) {

@@ -137,7 +137,9 @@ TEST_F(File, EveryValueOfEveryChangedByteIsRefused) {
   ferry::save(ferry::pack(7), path);
   const ferry::detail::mapping file(path);
   const auto& type = ferry::detail::root_type_of<int, void>();
-  const auto open = [&] { return *ferry::detail::open_file<int>(file.bytes(), "", type, {}).root(); };
+  const auto open = [&] {
+    return *ferry::detail::open_file<int>(file.bytes(), "", type, {}).root();
+  };
   for (std::byte& byte : file.bytes()) {
     for (int change = 1; change != 256; ++change) {
       byte ^= std::byte(change);
@@ -153,7 +155,8 @@ TEST_F(File, NamesWhatHappenedToADamagedFile) {
   const auto replaced = [&](std::size_t at, std::size_t size, const char* text) {
     return std::string(bytes).replace(at, size, text);
   };
-  EXPECT_THAT(load_error(replaced(8, 1, "\2")), HasSubstr("version 2, and this Ferry reads version 1"));
+  EXPECT_THAT(load_error(replaced(8, 1, "\2")),
+              HasSubstr("version 2, and this Ferry reads version 1"));
   EXPECT_THAT(load_error(replaced(bytes.size() - 9, 1, "x")), HasSubstr("checksum does not match"));
   EXPECT_THAT(load_error(bytes + "\n"), HasSubstr("it is too long"));
   EXPECT_THAT(load_error(replaced(6, 2, "\n")), HasSubstr("text mode"));
@@ -164,9 +167,11 @@ TEST_F(File, NamesWhatHappenedToADamagedFile) {
 
 TEST_F(File, NamesWhatAnotherFileIs) {
   const auto packed = ferry::pack(tracks);
-  const std::string arena(reinterpret_cast<const char*>(packed.bytes().data()), packed.bytes().size());
+  const std::string arena(reinterpret_cast<const char*>(packed.bytes().data()),
+                          packed.bytes().size());
   EXPECT_THAT(load_error(arena), HasSubstr("call ferry::open"));
-  EXPECT_THAT(load_error("version https://git-lfs.github.com/spec/v1\n"), HasSubstr("git lfs pull"));
+  EXPECT_THAT(load_error("version https://git-lfs.github.com/spec/v1\n"),
+              HasSubstr("git lfs pull"));
   EXPECT_THAT(load_error("\x1f\x8b\x08"), HasSubstr("it is compressed"));
   EXPECT_THAT(load_error("name,hits\n"), HasSubstr("not a Ferry file"));
 

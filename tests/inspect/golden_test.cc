@@ -42,18 +42,19 @@ TEST(Golden, UnpacksIntoFreshContainers) {
 TEST(Golden, ShowsItsValues) {
   std::ostringstream out;
   ferry::tool::inspect(ferry::detail::mapping(golden).bytes(), {.member = ".", .json = true}, out);
-  EXPECT_EQ(out.str(),
-            R"({"size":2,"points":[{"xyz":[1,2,3]},{"xyz":[0.1,-5,6e+20]}],"cursor":{"$index":1},)"
-            R"("note":"a \"note\"","window":[2,3],"title":"Fähre\n","flags":[true,false,true],)"
-            R"("bins":[7,8],"index":[{"first":"even","second":[2,4]},{"first":"none","second":[]}],)"
-            R"("history":[-1,1152921504606846976],"colours":[null,{"0":255,"1":128,"2":0}],)"
-            R"("cells":[{"$type":"i32","$value":42},{"$type":"string","$value":"text"}],)"
-            R"("pair":{"0":65,"1":2.5},"first_owner":{"Shape":{"id":1},"text":"shared"},)"
-            R"("second_owner":{"$ref":"first_owner"},)"
-            R"("shape":{"$type":"Circle","$value":{"Shape":{"id":2},"radius":0.5}},)"
-            R"("list":{"value":10,"next":{"value":20,"next":null,"previous":{"$ref":"list"}},)"
-            R"("previous":null},"cache":null})"
-            "\n");
+  EXPECT_EQ(
+      out.str(),
+      R"({"size":2,"points":[{"xyz":[1,2,3]},{"xyz":[0.1,-5,6e+20]}],"cursor":{"$index":1},)"
+      R"("note":"a \"note\"","window":[2,3],"title":"Fähre\n","flags":[true,false,true],)"
+      R"("bins":[7,8],"index":[{"first":"even","second":[2,4]},{"first":"none","second":[]}],)"
+      R"("history":[-1,1152921504606846976],"colours":[null,{"0":255,"1":128,"2":0}],)"
+      R"("cells":[{"$type":"i32","$value":42},{"$type":"string","$value":"text"}],)"
+      R"("pair":{"0":65,"1":2.5},"first_owner":{"Shape":{"id":1},"text":"shared"},)"
+      R"("second_owner":{"$ref":"first_owner"},)"
+      R"("shape":{"$type":"Circle","$value":{"Shape":{"id":2},"radius":0.5}},)"
+      R"("list":{"value":10,"next":{"value":20,"next":null,"previous":{"$ref":"list"}},)"
+      R"("previous":null},"cache":null})"
+      "\n");
 }
 
 }  // namespace

@@ -163,7 +163,8 @@ TEST_F(Inspect, KnowsWhatTheRulesOfUnionsChose) {
   std::vector<Token> tokens = {{0, {1.5}, nullptr, "ab"}, {1, {}, &detail, "c"}};
   tokens[1].word = "if";
   save(tokens);
-  EXPECT_EQ(json_at("[0]"), R"({"kind":0,"number":1.5,"word":null,"detail":null,"tag":"ab\u0000\u0000"})");
+  EXPECT_EQ(json_at("[0]"),
+            R"({"kind":0,"number":1.5,"word":null,"detail":null,"tag":"ab\u0000\u0000"})");
   EXPECT_EQ(show({.member = "[1]"}),
             "{\n  kind: 1\n  number: null\n  word: \"if\"\n  detail: {$type: \"i32\", $value: 9}\n"
             "  tag: \"c\"\n}");
@@ -172,8 +173,9 @@ TEST_F(Inspect, KnowsWhatTheRulesOfUnionsChose) {
 TEST_F(Inspect, WritesValidJsonForAnyTextAndNumber) {
   save(std::tuple(std::string("\x1b[2J\\\0", 6), std::string("\xff!"), std::nanf(""),
                   -std::numeric_limits<double>::infinity(), ~std::uint64_t{0}));
-  EXPECT_EQ(json_at("."),
-            R"({"0":"\u001b[2J\\\u0000","1":[255,33],"2":"nan","3":"-inf","4":18446744073709551615})");
+  EXPECT_EQ(
+      json_at("."),
+      R"({"0":"\u001b[2J\\\u0000","1":[255,33],"2":"nan","3":"-inf","4":18446744073709551615})");
 }
 
 TEST_F(Inspect, LongRingTakesLinearSpaceAndNoStack) {

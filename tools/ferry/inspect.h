@@ -16,8 +16,8 @@ struct inspect_options {
   unsigned depth = 6;        ///< The most levels to show. JSON has all.
 };
 
-/// Describes the bytes of a saved file, which start at a multiple of 4096. They need not be trusted:
-/// time, memory and output are linear in their size. Throws ferry::error.
+/// Describes the bytes of a saved file, which start at a multiple of 4096. They need not be
+/// trusted: time, memory and output are linear in their size. Throws ferry::error.
 void inspect(std::span<const std::byte> file, const inspect_options& options, std::ostream& out);
 
 /// `ferry inspect`: the same for the file at `path`, on standard output.

@@ -6,8 +6,8 @@
 
 namespace ferry::tool {
 
-/// Keeps work and output linear in a file's size. Without it, a small file whose types nest or whose
-/// arrays overlap could ask for any amount of either.
+/// Keeps work and output linear in a file's size. Without it, a small file whose types nest or
+/// whose arrays overlap could ask for any amount of either.
 class budget {
  public:
   explicit budget(std::uint64_t file_size) : left_(256 * file_size) {}

@@ -36,7 +36,8 @@ struct slot {
   member_name owner;  ///< The innermost member that it is or lies in, if there is one.
 };
 
-/// What a slot leads to. A block's elements lie inside the arena, and their slots' blocks follow it.
+/// What a slot leads to. A block's elements lie inside the arena, and their slots' blocks follow
+/// it.
 struct block {
   const slot* from = nullptr;  ///< Null for the root.
   std::uint32_t type = 0;      ///< Of its elements.

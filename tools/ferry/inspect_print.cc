@@ -31,7 +31,9 @@ class printer {
 
   void put(std::string_view text) { print(file_, text, out_); }
 
-  void put_key(const std::string& name) { put(options_.json ? name_json(name) + ":" : name + ": "); }
+  void put_key(const std::string& name) {
+    put(options_.json ? name_json(name) + ":" : name + ": ");
+  }
 
   void put_comma() { put(options_.json ? "," : ", "); }
 
@@ -66,8 +68,9 @@ class printer {
       put("null");
     } else if (is_cursor || (target.original != number && !chosen)) {
       put("{");
-      put_note(is_cursor ? "$index" : "$ref", is_cursor ? std::to_string(target.count)
-                                                        : name_json(path_to(file_, target.original)));
+      put_note(is_cursor ? "$index" : "$ref", is_cursor
+                                                  ? std::to_string(target.count)
+                                                  : name_json(path_to(file_, target.original)));
       put("}");
     } else {
       return false;
@@ -123,7 +126,8 @@ class printer {
     text = text.substr(0, text.find_last_not_of('\0') + 1);
     if (text.size() / bytes_per_element <= options_.limit) return text_json(text);
     const std::uint64_t shown = options_.limit * bytes_per_element;
-    return name_json(text.substr(0, shown)) + " ... " + std::to_string(text.size() - shown) + " more";
+    return name_json(text.substr(0, shown)) + " ... " + std::to_string(text.size() - shown) +
+           " more";
   }
 
   /// Starts a member, an element, or the bracket that closes the innermost level.

@@ -32,14 +32,19 @@ struct number_format {
   std::string (*write)(const std::byte*);
 };
 
-constexpr number_format number_formats[] = {
-    {"i32", 4, digits<std::int32_t>},  {"f32", 4, digits<float>},
-    {"u32", 4, digits<std::uint32_t>}, {"f64", 8, digits<double>},
-    {"i64", 8, digits<std::int64_t>},  {"u64", 8, digits<std::uint64_t>},
-    {"i16", 2, digits<std::int16_t>},  {"u16", 2, digits<std::uint16_t>},
-    {"i8", 1, digits<std::int8_t>},    {"u8", 1, digits<std::uint8_t>},
-    {"c8", 1, digits<std::uint8_t>},   {"c32", 4, digits<std::uint32_t>},
-    {"bool", 1, truth}};
+constexpr number_format number_formats[] = {{"i32", 4, digits<std::int32_t>},
+                                            {"f32", 4, digits<float>},
+                                            {"u32", 4, digits<std::uint32_t>},
+                                            {"f64", 8, digits<double>},
+                                            {"i64", 8, digits<std::int64_t>},
+                                            {"u64", 8, digits<std::uint64_t>},
+                                            {"i16", 2, digits<std::int16_t>},
+                                            {"u16", 2, digits<std::uint16_t>},
+                                            {"i8", 1, digits<std::int8_t>},
+                                            {"u8", 1, digits<std::uint8_t>},
+                                            {"c8", 1, digits<std::uint8_t>},
+                                            {"c32", 4, digits<std::uint32_t>},
+                                            {"bool", 1, truth}};
 
 }  // namespace
 

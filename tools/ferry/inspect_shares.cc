@@ -1,9 +1,8 @@
 #include "tools/ferry/inspect_shares.h"
 
 #include <algorithm>
-#include <functional>
 #include <map>
-#include <utility>
+#include <tuple>
 
 namespace ferry::tool {
 namespace {
@@ -36,7 +35,9 @@ class accountant {
     std::vector<share> result;
     result.reserve(by_name.size());
     for (const auto& [name, bytes] : by_name) result.push_back({name, bytes});
-    std::ranges::stable_sort(result, std::greater(), &share::bytes);
+    std::ranges::sort(result, [](const share& a, const share& b) {
+      return std::tie(b.bytes, a.member) < std::tie(a.bytes, b.member);
+    });
     return result;
   }
 
@@ -50,8 +51,8 @@ class accountant {
       owners[i] = next.from->owner.holder != nullptr ? next.from->owner : owners[next.parent];
       if (next.bytes != 0 && next.from->type->kind != type_kind::choice) order.push_back(i);
     }
-    std::ranges::stable_sort(order, {}, [this](std::uint32_t i) {
-      return std::pair(file_.blocks[i].offset, ~file_.blocks[i].bytes);
+    std::ranges::sort(order, {}, [this](std::uint32_t i) {
+      return std::tuple(file_.blocks[i].offset, ~file_.blocks[i].bytes, i);
     });
 
     std::uint64_t covered = 0;
@@ -75,8 +76,8 @@ class accountant {
     std::vector<const type_part*> parts;
     parts.reserve(type.parts.size());
     for (const type_part& part : type.parts) parts.push_back(&part);
-    std::ranges::stable_sort(parts, {}, [this](const type_part* part) {
-      return std::pair(part->offset, ~file_.types[part->type].size);
+    std::ranges::sort(parts, {}, [this](const type_part* part) {
+      return std::tuple(part->offset, ~file_.types[part->type].size, part);
     });
     std::uint64_t covered = 0;
     for (const type_part* part : parts) {

@@ -14,8 +14,8 @@ struct share {
   std::uint64_t bytes;
 };
 
-/// The shares, largest first. They add up to the arena's size. A member's share is its own bytes and
-/// those that it leads to, as far as the next described type. Shared memory counts once.
+/// The shares, largest first. They add up to the arena's size. A member's share is its own bytes
+/// and those that it leads to, as far as the next described type. Shared memory counts once.
 std::vector<share> shares_of(const saved_file& file);
 
 }  // namespace ferry::tool

@@ -97,7 +97,8 @@ void print_chart(const saved_file& file, std::ostream& out) {
   print(file, "\nBytes per member\n", out);
   for (const share& next : shares) {
     std::array<char, 16> percent;
-    std::snprintf(percent.data(), percent.size(), "%7.1f%%", 100.0 * next.bytes / file.arena.size());
+    std::snprintf(percent.data(), percent.size(), "%7.1f%%",
+                  100.0 * next.bytes / file.arena.size());
     const std::string bar((longest_bar * next.bytes + most / 2) / most, '#');
     print(file,
           "  " + pad_right(next.member, name_width) + "  " +

@@ -44,7 +44,8 @@ class comparison {
     for (std::size_t i = 0; found.empty() && i != structs_.size(); ++i) {
       found = compare_members(file_[structs_[i].first], program_[structs_[i].second]);
     }
-    // Sizes and offsets come last, because most other changes move them too. Inner structs go first.
+    // Sizes and offsets come last, because most other changes move them too. Inner structs go
+    // first.
     for (auto next = structs_.rbegin(); found.empty() && next != structs_.rend(); ++next) {
       found = compare_places(file_[next->first], program_[next->second]);
     }

@@ -14,8 +14,7 @@ namespace detail {
 
 /// Checks that the bytes of a file are whole and hold this type, and returns the arena
 /// among them, not yet verified.
-std::span<std::byte> arena_in(std::span<std::byte> file,
-                              const root_type& type);
+std::span<std::byte> arena_in(std::span<std::byte> file, const root_type& type);
 
 /// All of `ferry::load` but the mapping.
 template <class T>
@@ -51,8 +50,8 @@ class loaded_arena : detail::mapping, public arena_view<T, std::byte> {
   void bytes() && = delete;
 };
 
-/// Maps a file that `ferry::save` wrote, checks its checksum, and verifies it as `ferry::open` does.
-/// Throws ferry::error, which names the first difference if the file holds another type.
+/// Maps a file that `ferry::save` wrote, checks its checksum, and verifies it as `ferry::open`
+/// does. Throws ferry::error, which names the first difference if the file holds another type.
 template <class T, class Context = none>
 loaded_arena<T> load(const std::filesystem::path& path, const open_options& options = {}) {
   return {path, detail::root_type_of<T, detail::context_or_void<Context>>(), options};

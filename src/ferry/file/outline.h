@@ -8,8 +8,8 @@
 #include <vector>
 
 // Rules are C++, so a reader without the source cannot evaluate them. A file's outline holds their
-// results instead: an entry for each slot, breadth first from the root. Each entry is also the number
-// of a block, and the root is block 0.
+// results instead: an entry for each slot, breadth first from the root. Each entry is also the
+// number of a block, and the root is block 0.
 
 namespace ferry::detail {
 
@@ -18,8 +18,8 @@ struct outline_entry {
   enum kind : std::uint8_t { null, block, block_with_room, repeat };
 
   kind what = null;
-  std::uint64_t value = 0;  ///< A count, a cursor's index, or the number of the block repeated.
-  std::uint64_t room = 0;   ///< Capacity beyond the count.
+  std::uint64_t value = 0;   ///< A count, a cursor's index, or the number of the block repeated.
+  std::uint64_t room = 0;    ///< Capacity beyond the count.
   std::uint64_t choice = 0;  ///< Which of the slot's target types it is.
 };
 

@@ -9,8 +9,8 @@
 
 namespace ferry::detail {
 
-/// A new file that takes the place of `path` all at once, or not at all. It keeps the permissions of
-/// the file that it replaces, and a symbolic link stays a link.
+/// A new file that takes the place of `path` all at once, or not at all. It keeps the permissions
+/// of the file that it replaces, and a symbolic link stays a link.
 class replacement {
  public:
   /// How the file waits for `commit`. One with no name leaves nothing behind if the process is

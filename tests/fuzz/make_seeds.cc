@@ -1,0 +1,63 @@
+// make_seeds FOLDER: writes the first inputs of each fuzzer to a folder of its name in FOLDER.
+
+#include <ferry/file.h>
+#include <ferry/file/envelope.h>
+#include <ferry/file/replacement.h>
+
+#include <filesystem>
+#include <iostream>
+#include <vector>
+
+#include "tests/fuzz/mesh.h"
+#include "tests/inspect/sample.h"
+
+namespace {
+
+namespace detail = ferry::detail;
+namespace fs = std::filesystem;
+
+void write(std::span<const std::byte> bytes, const fs::path& path) {
+  detail::replacement file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+ferry::arena<fuzz::Mesh> pack_mesh() {
+  int row_start[] = {0, 1, 2};
+  int values[] = {1, 2, 3, 4};
+  int column[] = {5, 6, 0, 0};
+  int* table[] = {values, values + 1};
+  std::uint16_t weights[] = {7, 8};
+  bool marks[] = {true, false};
+  fuzz::Cell lone = {};
+  fuzz::Cell cells[] = {{weights, cells + 1, 0, {9}, nullptr, nullptr},
+                        {nullptr, cells, 1, {}, &lone, marks}};
+  cells[1].word = "word";
+  return ferry::pack(fuzz::Mesh{2, 2, row_start, cells, table, {column}});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    std::cerr << "usage: make_seeds FOLDER\n";
+    return 2;
+  }
+  const fs::path folder = argv[1];
+  for (const char* name : {"open", "load", "inspect"}) fs::create_directories(folder / name);
+
+  const auto sample = sample::pack(sample::Specimen());
+  const auto mesh = pack_mesh();
+  write(sample.bytes(), folder / "open/sample");
+  write(mesh.bytes(), folder / "open/mesh");
+  ferry::save(sample, folder / "load/sample");
+  ferry::save(sample, folder / "inspect/sample");
+  ferry::save(mesh, folder / "inspect/mesh");
+  ferry::save(ferry::pack(std::vector<std::vector<int>>{{1}, {}, {2, 3}}), folder / "inspect/rows");
+
+  // With another fingerprint, load compares the types.
+  const detail::mapping file(folder / "load/sample");
+  const auto arena = detail::read_envelope(file.bytes()).arena.data() - file.bytes().data();
+  file.bytes()[arena + offsetof(detail::header, fingerprint)] ^= std::byte{1};
+  write(file.bytes(), folder / "load/other");
+}

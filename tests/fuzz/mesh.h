@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ferry/ferry.h>
+
+#include <cstdint>
+
+// The rules that the sample lacks: those that read through links, parents and the root, pointers to
+// pointers, unions and tagged pointers.
+
+namespace fuzz {
+
+struct Cell {
+  std::uint16_t* weights;
+  Cell* neighbour;
+  std::uint8_t kind;
+  union {
+    std::int64_t number;
+    const char* word;
+  };
+  void* extra;
+  bool* marks;
+};
+FERRY_DESCRIBE(Cell, (weights, ferry::array(root.width).or_null()), (neighbour, ferry::one), kind,
+               (number, ferry::when(self.kind == 0)),
+               (word, ferry::when(self.kind == 1, ferry::c_string)),
+               (extra, ferry::one.as<void, Cell>(self.kind)), (marks, ferry::array(self.kind * 2)));
+
+struct Column {
+  int* values;
+};
+FERRY_DESCRIBE(Column, (values, ferry::array(parent.rows).capacity(4)));
+
+struct Mesh {
+  int rows;
+  int width;
+  int* row_start;
+  Cell* cells;
+  int** table;
+  Column column;
+};
+FERRY_DESCRIBE(Mesh, rows, width, (row_start, ferry::array(self.rows + 1)),
+               (cells, ferry::array(self.row_start[self.rows])),
+               (table, ferry::array(self.rows, ferry::array(self.width))), column);
+
+}  // namespace fuzz

@@ -1,0 +1,61 @@
+// Whatever ferry::open accepts can be read without leaving the bytes.
+
+#include <ferry/walk/reader.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "tests/fuzz/input.h"
+#include "tests/fuzz/mesh.h"
+
+namespace {
+
+using fuzz::Cell;
+using fuzz::Mesh;
+
+volatile std::uint64_t sink = 0;
+
+template <class Link>
+void read(const Link& array, std::int64_t count) {
+  if (count != 0) sink = std::accumulate(array.get(), array.get() + count, std::uint64_t{0});
+}
+
+void read_cell(const ferry::flat<Cell>& cell, int width, int hops) {
+  if (cell.weights) read(cell.weights, width);
+  read(cell.marks, cell.kind * 2);
+  if (cell.kind == 1 && cell.word) sink = std::strlen(cell.word.get());
+  if (hops == 0) return;
+  if (cell.neighbour) read_cell(*cell.neighbour, width, hops - 1);
+  if (cell.kind == 1 && cell.extra) {
+    read_cell(*static_cast<const ferry::flat<Cell>*>(cell.extra.get()), width, hops - 1);
+  }
+}
+
+void read_mesh(const ferry::flat<Mesh>& mesh) {
+  read(mesh.row_start, mesh.rows + 1);
+  for (int i = 0; i != mesh.row_start[mesh.rows]; ++i) read_cell(mesh.cells[i], mesh.width, 3);
+  for (int i = 0; i != mesh.rows; ++i) read(mesh.table[i], mesh.width);
+  read(mesh.column.values, 4);
+}
+
+bool is_mesh(std::span<const std::byte> bytes) {
+  using namespace ferry::detail;
+  return bytes.size() >= sizeof(header) &&
+         load<header>(bytes.data()).fingerprint == root_type_of<Mesh, void>().fingerprint;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const fuzz::input input(data, size);
+  try {
+    if (is_mesh(input.bytes())) {
+      read_mesh(*ferry::open<Mesh>(input.bytes()).root());
+    } else {
+      fuzz::use(ferry::open<sample::Sample, sample::Limits>(input.bytes()));
+    }
+  } catch (const ferry::error&) {  // NOLINT(bugprone-empty-catch): a refusal is a good outcome.
+  }
+  return 0;
+}
