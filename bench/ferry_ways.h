@@ -90,7 +90,7 @@ inline constexpr auto ferry_upload_native = [](meter& meter, auto& data) {
 inline constexpr auto ferry_open = [](meter& meter, auto& data) {
   using root = decltype(data.root);
   const auto arena = ferry::pack(data.root);
-  meter.time([&] { const auto opened = ferry::open<root>(arena.bytes()); });
+  meter.time([&] { ferry::open<root>(arena.bytes()); });
   const auto opened = ferry::open<root>(arena.bytes());
   meter.expect(data.digest(*opened.root()) == data.expected);
 };
