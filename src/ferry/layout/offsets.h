@@ -39,7 +39,7 @@ type_list<std::integral_constant<decltype(Pointers), Pointers>...> pointers_in(
     members<Struct, Pointers...>);
 
 template <class T, std::size_t Index>
-FERRY_INLINE measure member_offset() {
+inline measure member_offset() {
   const std::uint64_t host = offset_in<T>(decltype(type_at<Index>(entries_of<T>{}))::pointer);
   if constexpr (std::is_same_v<flat_with<T>, T>) {
     return {host, host};
@@ -67,7 +67,7 @@ measure base_offset() {
 }
 
 template <class T>
-FERRY_INLINE measure size_of() {
+inline measure size_of() {
   return {sizeof(T), sizeof(flat_with<T>)};
 }
 
