@@ -48,7 +48,7 @@ class spare {
   /// Gives `string` `count` new characters, all zero. Returns whether they fitted.
   template <class Char>
   FERRY_HD bool assign(flat_string<Char>& string, std::size_t count) const {
-    Char* const text = allocate<Char>(count + 1);
+    Char* const text = allocate<Char>(count < detail::max_bytes ? count + 1 : count);
     if (text != nullptr) string.assign(text, count);
     return text != nullptr;
   }

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <ferry/host/context.h>
 #include <ferry/layout/flat.h>
 #include <ferry/pack/roots.h>
 #include <ferry/unpack/read_back.h>
 #include <ferry/verify/verify.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <span>
 #include <type_traits>
@@ -30,12 +34,36 @@ class arena_view {
 
   /// Writes every member to `object`, and makes what its containers and smart pointers own. Its raw
   /// pointers must lead to enough memory. After an error, `object` is as it was.
-  void unpack(T& object) const { detail::read_whole(bytes_, detail::root_at(*type_, object), options_); }
+  void unpack(T& object) const {
+    detail::check_needs_no_context(*type_);
+    detail::read_whole(bytes_, detail::root_at(*type_, object), options_);
+  }
+
+  /// The form for types whose pointers have rules that read a context. `context` describes
+  /// `object`, and must equal the arena's.
+  template <class Context>
+  void unpack(T& object, const Context& context) const {
+    detail::check_same_context(context_bytes<Context>(), *type_, &context);
+    detail::read_whole(bytes_, detail::root_at(*type_, object), options_);
+  }
+
+  /// The context that the arena was packed with.
+  template <class Context>
+  Context context() const {
+    std::array<std::byte, sizeof(Context)> value;
+    std::copy_n(context_bytes<Context>().begin(), value.size(), value.begin());
+    return std::bit_cast<Context>(value);
+  }
 
   /// For the transfers.
   const detail::root_type& type() const { return *type_; }
 
  private:
+  template <class Context>
+  std::span<const std::byte> context_bytes() const {
+    return detail::context_in(bytes_, *type_, &detail::type_identity_tag<Context>);
+  }
+
   std::span<Byte> bytes_;
   std::size_t root_ = 0;
   const detail::root_type* type_;

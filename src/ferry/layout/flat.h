@@ -14,7 +14,7 @@
 #include <ferry/layout/agreement.h>
 #include <ferry/layout/view.h>
 
-#include <bit>
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -235,7 +235,7 @@ using flat = detail::with_const_of<T, detail::flat_with<T>>;
 
 /// The flat type of a described `T` that holds pointers. Write it as `flat<T>`.
 template <class T>
-struct alignas(T) alignas(typename detail::flat_members<T>::type) flat_struct
+struct alignas(std::max(alignof(T), alignof(typename detail::flat_members<T>::type))) flat_struct
     : detail::flat_members<T>::type {
   FERRY_HD friend void swap(flat_struct& a, flat_struct& b) noexcept {
     detail::swap_by_assignment(a, b);

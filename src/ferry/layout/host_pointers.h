@@ -40,6 +40,15 @@ contents get_pointer(const void* member) {
   }
 }
 
+/// What a smart pointer is declared to point at, which may be `T[]`.
+template <class Pointer>
+struct pointee : std::type_identity<void> {};
+template <template <class...> class Pointer, class T, class... Rest>
+struct pointee<Pointer<T, Rest...>> : std::type_identity<T> {};
+
+template <class Pointer>
+inline constexpr bool to_array = std::is_array_v<typename pointee<Pointer>::type>;
+
 template <class Pointer, class Target>
 void set_pointer(void* member, void* address, std::uint64_t,
                  [[maybe_unused]] const std::shared_ptr<void>& owner) {
@@ -51,14 +60,9 @@ void set_pointer(void* member, void* address, std::uint64_t,
     [[maybe_unused]] const auto* const released = pointer.release();
     pointer.reset(target);
   } else {
-    pointer = std::shared_ptr<typename Pointer::element_type>(owner, target);
+    pointer = std::shared_ptr<typename pointee<Pointer>::type>(owner, target);
   }
 }
-
-template <class Pointer>
-inline constexpr bool to_array = false;
-template <template <class...> class Pointer, class T, class... Rest>
-inline constexpr bool to_array<Pointer<T[], Rest...>> = true;
 
 /// Whether read-back may move a unique_ptr's target to another one, which a deleter with state
 /// would not survive.

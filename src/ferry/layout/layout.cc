@@ -22,7 +22,7 @@ void append(std::vector<run>& runs, const run& next) {
 }
 
 void sort_and_join(std::vector<run>& runs) {
-  std::ranges::stable_sort(runs, {}, [](const run& r) { return r.offset[flat_geometry]; });
+  std::ranges::sort(runs, {}, [](const run& r) { return r.offset[flat_geometry]; });
   for (const run& next : std::exchange(runs, {})) append(runs, next);
 }
 

@@ -128,6 +128,7 @@ const layout& reflect_sequence() {
   site only = container_site<Source>(contiguous<C> ? storage::sequence : storage::gathered, element,
                                      sequence_operations<C>());
   if constexpr (has_nodes) only.find_target = node_layout<typename Flat::value_type, element>;
+  only.moves_to_shrink = !requires(C& c) { c.get_allocator(); };
   only.copies_to_grow = contiguous<C> && !movable_without_fail<held<C>>;
   only.terminated = kind_is<C, kind::string>;
   return slot_layout(outline_of<C, Flat>(), only.terminated ? "string" : "vector", {only});

@@ -140,6 +140,7 @@ struct site {
   bool fixed_size = false;   ///< A span with a static extent.
   bool is_void = false;      ///< The alternative of a `void*` that stands for no target.
   bool pinned = false;       ///< A unique_ptr whose deleter has state, and so cannot be re-pointed.
+  bool moves_to_shrink = false;  ///< A user's container, whose `resize` may always move it.
   bool copies_to_grow = false;  ///< A vector whose elements cannot be moved, only copied.
   std::uint32_t payload = 0;  ///< Where a choice's value starts, in an arena.
 

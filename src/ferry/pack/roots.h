@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/describe/kind.h>
+#include <ferry/layout/dynamic_type.h>
 #include <ferry/layout/layout_of.h>
 #include <ferry/pack/options.h>
 #include <ferry/pack/plan.h>
@@ -20,6 +21,7 @@ using context_or_void = std::conditional_t<std::is_same_v<Context, none>, void, 
 /// `object` as the root of an arena of this type.
 template <class T>
 root root_at(const root_type& type, const T& object) {
+  if constexpr (std::is_polymorphic_v<T>) check_not_sliced(typeid(T), typeid(object));
   return {.type = &type, .address = std::addressof(object),
           .is_view = kind_is<T, kind::span, kind::string_view>};
 }

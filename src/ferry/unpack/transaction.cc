@@ -7,7 +7,7 @@ namespace ferry::detail {
 
 transaction::~transaction() {
   if (committed_) return;
-  for (; !changes_.empty(); changes_.pop_back()) undo(changes_.back());
+  for (; !containers_.empty(); containers_.pop_back()) undo(containers_.back());
   for (const owned& next : made_) {
     if (next.target != nullptr) next.how->host.destroy(next.target);
   }
@@ -15,13 +15,13 @@ transaction::~transaction() {
 }
 
 /// A user's container may not get its old buffer back. The unique_ptrs in it are then elsewhere.
-void transaction::undo(const prepared& container) {
+void transaction::undo(const container_step& container) {
   if (!container.change) return;
   container.change->undo();
   if (container.how->storage != storage::sequence) return;
-  const auto then = reinterpret_cast<std::uintptr_t>(container.before.address);
+  const auto then = reinterpret_cast<std::uintptr_t>(container.held.address);
   const auto now = reinterpret_cast<std::uintptr_t>(container.how->host.get(container.member).address);
-  const std::uint64_t bytes = container.before.count * container.how->target->size[host_geometry];
+  const std::uint64_t bytes = container.held.count * container.how->target->size[host_geometry];
   if (now == then || bytes == 0) return;
   for (owned& next : released_) {
     const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(next.member) - then;
@@ -51,7 +51,7 @@ std::byte* transaction::make(const site& how, std::uint64_t count) {
 }
 
 const change& transaction::prepare(const site& how, std::byte* member, std::uint64_t count) {
-  prepared& entry = changes_.emplace_back(prepared{&how, member, how.host.get(member), nullptr});
+  container_step& entry = containers_.emplace_back(container_step{&how, member, how.host.get(member), nullptr});
   return *(entry.change = how.host.prepare(member, count));
 }
 
@@ -67,6 +67,13 @@ void transaction::set(const action& link) {
   } else if (how.host.share == nullptr || how.host.get(link.member).address != link.target) {
     how.host.set(link.member, link.target, link.count, link.owner != nullptr ? *link.owner : nullptr);
   }
+}
+
+void transaction::complete(const container_step& container) {
+  if (container.change) return container.change->commit();
+  const host_operations& host = container.how->host;
+  if (host.resize != nullptr) host.resize(container.member, container.held.count);
+  if (container.held.address != nullptr) host.scatter(container.member, static_cast<const bool*>(container.held.address));
 }
 
 void transaction::commit(unsigned threads, geometry in) {
@@ -85,11 +92,7 @@ void transaction::commit(unsigned threads, geometry in) {
     if (next.fate == fate::given_back) next.how->host.set(next.member, next.target, 0, nullptr);
   }
   for (const action& link : links_) set(link);
-  for (const action& next : containers_) {
-    if (next.how->host.resize != nullptr) next.how->host.resize(next.member, next.count);
-    if (next.target != nullptr) next.how->host.scatter(next.member, reinterpret_cast<bool*>(next.target));
-  }
-  for (; !changes_.empty(); changes_.pop_back()) changes_.back().change->commit();
+  for (; !containers_.empty(); containers_.pop_back()) complete(containers_.back());
   for (const owned& next : released_) {
     if (next.fate == fate::deleted) next.how->host.destroy(next.target);
   }

@@ -46,7 +46,7 @@ class transaction {
 
   /// Shrinks a container to `count`, and then gives it these bits if they are not null.
   void finish(const site& how, std::byte* member, std::uint64_t count, std::byte* bits = nullptr) {
-    containers_.push_back({&how, member, bits, count, nullptr});
+    containers_.push_back({&how, member, {.address = bits, .count = count}, nullptr});
   }
 
   /// It can fail only before it has written anything.
@@ -68,22 +68,23 @@ class transaction {
     transaction::fate fate = fate::deleted;
     bool has_moved = false;
   };
-  struct prepared {
+  /// A container that has been prepared or, with no `change`, is to be finished.
+  struct container_step {
     const site* how;
     std::byte* member;
-    contents before;
+    contents held;  ///< Before the change or, for `finish`, its count and bits.
     std::unique_ptr<detail::change> change;
   };
 
   static void set(const action& link);
-  void undo(const prepared& container);
+  static void complete(const container_step& container);
+  void undo(const container_step& container);
 
   std::vector<owned> released_;
   std::vector<owned> made_;
-  std::vector<prepared> changes_;
+  std::vector<container_step> containers_;  ///< Outer ones first.
   std::vector<transfer> copies_;
   std::vector<action> links_;
-  std::vector<action> containers_;
   bool committed_ = false;
 };
 

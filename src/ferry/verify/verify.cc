@@ -36,6 +36,13 @@ void check_spare_bounds(std::span<const std::byte> bytes, const header& head) {
   check_spare(bytes, head.spare, spare.size);
 }
 
+void check_context(const layout& type, const std::byte* context) {
+  for (const run& bools : type.bools) {
+    const std::span values(context + bools.offset[flat_geometry], bools.size);
+    if (std::ranges::max(values) > std::byte{1}) throw error("arena", "its context is damaged", damaged);
+  }
+}
+
 }  // namespace
 
 header read_header(std::span<const std::byte> bytes) {
@@ -86,6 +93,7 @@ header verify(std::span<const std::byte> bytes, const root_type& type, const ope
   }
   bytes = bytes.first(head.size);
   check_spare_bounds(bytes, head);
+  if (type.context != nullptr) check_context(*type.context, bytes.data() + sizeof(header));
 
   found.side = {side::flat, bytes.data() + sizeof(header), bytes, sizeof(header) + context_size, 0,
                 head.alignment};

@@ -1,7 +1,7 @@
 // Reads each kind of slot, and says what is wrong with it.
 
-#include <cxxabi.h>
 #include <ferry/format/header.h>
+#include <ferry/layout/dynamic_type.h>
 #include <ferry/walk/reader.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
-#include <cstdlib>
 #include <string>
 
 namespace ferry::detail {
@@ -18,12 +17,6 @@ namespace {
 using std::to_string;
 
 constexpr const char* stray_write = "look for a stray write, or pack the data again";
-
-std::string name_of(const std::type_info& type) {
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : type.name();
-}
 
 bool is_mapped(const std::byte* address, std::uint64_t bytes) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
@@ -145,8 +138,8 @@ std::uint64_t reader::count_text(position member, const extent& text) {
     check_bounds(member, text);
     limit = (side_.arena.data() + side_.arena.size() - text.address) / unit;
   }
-  std::uint64_t length = unit == 1 ? strnlen(reinterpret_cast<const char*>(text.address), limit) : 0;
-  while (length < limit && !is_zero(text.address + length * unit, unit)) ++length;
+  const std::uint64_t length = table_.side.what == side::host ? text_length(text.address, unit, limit)
+                                                              : table_.texts.measure(text.address, unit, limit);
   if (length == limit) fail(member, "its text has no terminator", stray_write);
   return length + 1;
 }

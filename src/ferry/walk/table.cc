@@ -53,6 +53,7 @@ void table::clear() {
   waves.clear();
   leaves = 0;
   gathered_.clear();
+  texts.clear();
   uniform_flow = true;
 }
 

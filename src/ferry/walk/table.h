@@ -5,6 +5,7 @@
 #include <ferry/layout/root_type.h>
 #include <ferry/layout/site.h>
 #include <ferry/walk/memory.h>
+#include <ferry/walk/texts.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -110,6 +111,7 @@ class table {
   std::vector<alias> aliases;
   std::vector<wave> waves;
   detail::side side;
+  mutable text_lengths texts;  ///< Used only in the walk of an arena.
   geometry arena_geometry = flat_geometry;
   std::uint32_t roots = 0;
   std::uint32_t leaves = 0;  ///< No record from this one on has children.
