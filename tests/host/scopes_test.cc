@@ -93,6 +93,22 @@ TEST(Scopes, ContextIsKeptInTheArena) {
   EXPECT_EQ(cells[2], 30);
 }
 
+TEST(Scopes, ContextFromElsewhereDoesNotSizeTheDestination) {
+  int sent[] = {1, 2, 3};
+  const auto arena = ferry::pack(Row{sent}, ferry::options{.context = Limits{0, 3}});
+  const auto view = ferry::open<Row, Limits>(arena.bytes());
+  std::vector<int> cells(2);
+  Row row{cells.data()};
+  EXPECT_FERRY_ERROR(view.unpack(row), "Row.cells", "unpack(object, context)");
+  EXPECT_FERRY_ERROR(view.unpack(row, Limits{0, 2}), "another context");
+  EXPECT_FERRY_ERROR(view.context<int>(), "another type");
+
+  cells.resize(view.context<Limits>().width);
+  row.cells = cells.data();
+  view.unpack(row, Limits{0, 3});
+  EXPECT_EQ(cells, (std::vector{1, 2, 3}));
+}
+
 struct Extent {
   unsigned width;
   unsigned height;
