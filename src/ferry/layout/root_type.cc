@@ -2,6 +2,7 @@
 #include <ferry/format/error.h>
 #include <ferry/layout/agreement.h>
 #include <ferry/layout/root_type.h>
+#include <ferry/walk/out_of_memory.h>
 
 #include <algorithm>
 #include <memory>
@@ -99,9 +100,7 @@ bool reads_its_holder(const layout& type) {
   });
 }
 
-}  // namespace
-
-const root_type& root_type::make(const layout& (*root)(), const layout& (*context)()) {
+const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   auto result = std::make_unique<root_type>();
@@ -114,6 +113,12 @@ const root_type& root_type::make(const layout& (*root)(), const layout& (*contex
     if (!type->contextual && reads_its_holder(*type)) type->contextual = true;
   }
   return *result.release();
+}
+
+}  // namespace
+
+const root_type& root_type::make(const layout& (*root)(), const layout& (*context)()) {
+  return reporting_exhaustion("ferry", [&]() -> const root_type& { return build(root, context); });
 }
 
 }  // namespace ferry::detail

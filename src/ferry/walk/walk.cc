@@ -2,8 +2,10 @@
 #include <ferry/walk/duplicates.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
+#include <ferry/walk/inner_blocks.h>
 #include <ferry/walk/overlap.h>
 #include <ferry/walk/partition.h>
+#include <ferry/walk/roots_apart.h>
 #include <ferry/walk/walk.h>
 
 #include <algorithm>
@@ -178,9 +180,11 @@ void walk(table& records, std::span<const root> roots) {
 
   if (roots.empty()) return;
   walker all(records, *roots.front().type, may_share, has_bools);
+  const bool may_overlap = may_share && (on_arena || roots_may_overlap(roots));
   do {
     all.run();
-  } while (may_share && !resolve_overlaps(records));
+  } while (may_overlap && !resolve_overlaps(records));
+  if (!on_arena && !records.aliases.empty()) merge_inner_blocks(records);
   if (may_share && !records.uniform_flow) join_flows(records);
 }
 
