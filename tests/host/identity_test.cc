@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -159,6 +160,14 @@ TEST(Identity, InteriorPointersAreTranslatedByMember) {
   root.name.assign(first.name.data() + 1, 2);
   arena.unpack(store);
   expect_pointers_at(store, 0);
+}
+
+TEST(Identity, ShortStringOfASharedElementIsSentOnce) {
+  Store store;
+  store.items = {{{}, "short", 0, {}}, {}};
+  const std::uint64_t blocks = ferry::pack(store).stats().blocks;
+  store.item = store.items.data();
+  EXPECT_EQ(ferry::pack(store).stats().blocks, blocks);
 }
 
 struct Punned {
