@@ -1,6 +1,7 @@
 #include <ferry/cuda/buffer.h>
 #include <ferry/format/error.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -35,12 +36,33 @@ TEST_F(Buffers, AreReusedForSimilarSizesOnly) {
 TEST_F(Buffers, ReuseWaitsForKernelsThatStillUseTheMemory) {
   bool ran = false;
   {
-    const device_buffer buffer(8);
+    const device_buffer buffer(mib);
     fake_cuda::launch(stream, [&] { ran = true; });
   }
   EXPECT_FALSE(ran);
-  const device_buffer next(8);
+  const device_buffer next(mib);
   EXPECT_TRUE(ran);
+}
+
+TEST_F(Buffers, SmallOnesSeldomWaitAndNeverShareBytesBetweenWaits) {
+  const std::byte* free_from = nullptr;
+  for (int i = 0, waits = 0; i < 100; ++i) {
+    const device_buffer buffer(300);
+    EXPECT_TRUE(calls("cudaDeviceSynchronize") > waits || buffer.data() >= free_from);
+    waits = calls("cudaDeviceSynchronize");
+    free_from = buffer.data() + 300;
+  }
+  EXPECT_EQ(calls("cudaMalloc"), 1);
+  EXPECT_EQ(calls("cudaDeviceSynchronize"), 3);
+}
+
+TEST_F(Buffers, WhatIsNotPinnedReadsAsZero) {
+  for (int i = 0; i < 2; ++i) {
+    const pinned_buffer buffer(4 * mib, 100);
+    EXPECT_EQ(std::ranges::count(buffer.bytes().subspan(100), std::byte{0}), 4 * mib - 100);
+    std::memset(buffer.data(), 1, buffer.size());
+  }
+  EXPECT_EQ(fake_cuda::pinned_bytes(), 4096);
 }
 
 TEST_F(Buffers, AStreamReusesOnlyItsOwnMemoryAndNeverWaits) {
@@ -68,9 +90,9 @@ TEST_F(Buffers, PinnedMemoryIsNotReusedWhileItsCopyIsQueued) {
 }
 
 TEST_F(Buffers, EachDeviceHasItsOwn) {
-  const auto* first = device_buffer(8).data();
+  const auto* first = device_buffer(mib).data();
   const ferry::detail::device_scope scope(1);
-  EXPECT_NE(device_buffer(8).data(), first);
+  EXPECT_NE(device_buffer(mib).data(), first);
 }
 
 TEST_F(Buffers, NoneIsReusedOrFreedAfterADeviceReset) {
@@ -92,8 +114,8 @@ TEST_F(Buffers, TheCacheIsBoundedInBytesAndInBlocks) {
     std::vector<device_buffer> buffers(count);
     for (auto& buffer : buffers) buffer = device_buffer(size);
   };
-  make_and_drop(300, 4096);
-  EXPECT_EQ(fake_cuda::device_bytes(), 128 * 4096);
+  make_and_drop(300, 16'384);
+  EXPECT_EQ(fake_cuda::device_bytes(), 128 * 16'384);
   const std::size_t limit = ferry::set_cache_limit(2 * mib);
   make_and_drop(3, mib);
   make_and_drop(1, 3 * mib);

@@ -55,6 +55,7 @@ struct runtime {
 
 thread_local int current_device = 0;
 thread_local bool running = false;
+thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
 std::size_t total(const ranges& all) {
   return std::accumulate(all.begin(), all.end(), std::size_t{0},
@@ -120,6 +121,13 @@ void copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind, cud
     std::memcpy(to, from, size);
   });
   if (!pinned) run_until();  // CUDA is done with pageable memory when the call returns.
+}
+
+void fill(void* to, int value, std::size_t size, cudaStream_t stream) {
+  enqueue(stream, [=] {
+    ASSERT_TRUE(find(state.device, to, size)) << "a fill outside device memory";
+    std::memset(to, value, size);
+  });
 }
 
 CUresult get_context(CUcontext* context) {
@@ -305,12 +313,33 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t size, cudaMe
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, std::size_t size, cudaStream_t stream) {
+  return call(__func__, [&] { fill(to, value, size, stream); });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
+                              std::size_t from_pitch, std::size_t width, std::size_t rows,
+                              cudaMemcpyKind kind, cudaStream_t stream) {
   return call(__func__, [&] {
-    enqueue(stream, [=] {
-      ASSERT_TRUE(find(state.device, to, size)) << "a fill outside device memory";
-      std::memset(to, value, size);
-    });
+    if (width > to_pitch || width > from_pitch) return cudaErrorInvalidPitchValue;
+    for (std::size_t row = 0; row < rows; ++row) {
+      copy(static_cast<std::byte*>(to) + row * to_pitch,
+           static_cast<const std::byte*>(from) + row * from_pitch, width, kind, stream);
+    }
+    return cudaSuccess;
   });
+}
+
+cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t width,
+                              std::size_t rows, cudaStream_t stream) {
+  return call(__func__, [&] {
+    for (std::size_t row = 0; row < rows; ++row) {
+      fill(static_cast<std::byte*>(to) + row * pitch, value, width, stream);
+    }
+  });
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  return call(__func__, [&] { std::swap(*mode, capture_mode); });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {

@@ -2,7 +2,9 @@
 #include <ferry/cuda/check.h>
 #include <ferry/cuda/pages.h>
 #include <ferry/cuda/pool.h>
+#include <ferry/format/encoding.h>
 #include <ferry/walk/memory.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
@@ -48,7 +50,7 @@ void free_pinned(const allocation& block) noexcept {
   const bool unpinned = cudaPointerGetAttributes(&attributes, block.data) == cudaSuccess &&
                         attributes.type == cudaMemoryTypeUnregistered;
   if (!unpinned && cudaHostUnregister(block.data) != cudaSuccess) cudaGetLastError();
-  unmap_pages(block.data, block.capacity);
+  unmap_pages(block.data, block.mapped);
 }
 
 constinit pool device_pool(free_device);
@@ -59,17 +61,16 @@ cudaError_t allocate_device(allocation& block) {
 }
 
 cudaError_t allocate_pinned(allocation& block) {
-  block.data = map_pages(block.capacity);
+  block.data = map_pages(block.mapped, block.capacity);
   if (!block.data) return cudaErrorMemoryAllocation;
   const cudaError_t status = cudaHostRegister(block.data, block.capacity, cudaHostRegisterPortable);
-  if (status != cudaSuccess) unmap_pages(block.data, block.capacity);
+  if (status != cudaSuccess) unmap_pages(block.data, block.mapped);
   return status;
 }
 
 /// Makes a new block. Idle ones are given up before that is allowed to fail.
-allocation allocate(cudaError_t (*attempt)(allocation&), pool& idle, std::size_t size,
-                    const device_context& context, const char* kind) {
-  allocation block{.capacity = size_class(size), .context = context};
+allocation allocate(cudaError_t (*attempt)(allocation&), pool& idle, allocation block,
+                    std::size_t size, const char* kind) {
   cudaError_t status = attempt(block);
   if (status == cudaErrorMemoryAllocation && idle.clear()) {
     cudaGetLastError();
@@ -88,13 +89,17 @@ bool still_in_flight(allocation& block) {
 
 }  // namespace
 
-pinned_buffer::pinned_buffer(std::size_t size) {
-  const auto context = device_context::current();
-  const auto idle = pinned_pool.take(size_class(size), [&](allocation& block) {
-    return block.context == context && !still_in_flight(block);
+pinned_buffer::pinned_buffer(std::size_t size, std::size_t pinned) {
+  const allocation wanted{.capacity = size_class(pinned), .context = device_context::current(), .mapped = size_class(size)};
+  const auto idle = pinned_pool.take(wanted.capacity, [&](allocation& block) {
+    return block.context == wanted.context && block.mapped >= size && !still_in_flight(block);
   });
-  block_ = idle ? *idle : allocate(allocate_pinned, pinned_pool, size, context, "pinned memory");
+  block_ = idle ? *idle : allocate(allocate_pinned, pinned_pool, wanted, pinned, "pinned memory");
   size_ = size;
+  std::fill(data() + pinned, data() + std::min(size, block_.capacity), std::byte{0});
+  if (idle && size > block_.capacity) {
+    madvise(data() + block_.capacity, block_.mapped - block_.capacity, MADV_DONTNEED);
+  }
 }
 
 pinned_buffer::~pinned_buffer() {
@@ -121,25 +126,32 @@ void pinned_buffer::wait() {
 
 // Delegating to the default constructor makes the destructor run if the body throws.
 device_buffer::device_buffer(std::size_t size) : device_buffer() {
-  const auto context = device_context::current();
+  constexpr std::size_t least_block = 16 << 10;
+  const allocation wanted{.capacity = size_class(std::max(size, least_block)), .context = device_context::current()};
   const auto idle = device_pool.take(
-      size_class(size), [&](const allocation& block) { return block.context == context; });
-  block_ = idle ? *idle : allocate(allocate_device, device_pool, size, context, "device memory");
-  size_ = size;
+      wanted.capacity, [&](const allocation& block) { return block.context == wanted.context; });
+  block_ = idle ? *idle : allocate(allocate_device, device_pool, wanted, size, "device memory");
   share_between_streams();
-  if (idle) check(cudaDeviceSynchronize(), "waiting for the device");
+  if (size > block_.capacity - block_.used) {
+    check(cudaDeviceSynchronize(), "waiting for the device");
+    block_.used = 0;
+  }
+  start_ = block_.used;
+  size_ = size;
+  block_.used += align_up(size, device_alignment);
 }
 
 device_buffer::device_buffer(std::size_t size, cudaStream_t stream) {
-  const auto context = device_context::current();
-  unsigned long long id =
-      0;  // Unlike the handle, it is never reused and names one thread's stream.
+  const allocation wanted{.capacity = size_class(size), .context = device_context::current()};
+  // Unlike the handle, the id is never reused and names one thread's stream.
+  unsigned long long id = 0;
   check(cudaStreamGetId(stream, &id), "identifying the stream");
-  const auto idle = device_pool.take(size_class(size), [&](const allocation& block) {
-    return block.context == context && block.stream_id == id;
+  const auto idle = device_pool.take(wanted.capacity, [&](const allocation& block) {
+    return block.context == wanted.context && block.stream_id == id;
   });
-  block_ = idle ? *idle : allocate(allocate_device, device_pool, size, context, "device memory");
+  block_ = idle ? *idle : allocate(allocate_device, device_pool, wanted, size, "device memory");
   block_.stream_id = id;
+  block_.used = std::max<std::size_t>(block_.used, align_up(size, device_alignment));
   size_ = size;
 }
 

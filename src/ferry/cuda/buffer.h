@@ -29,6 +29,8 @@ struct allocation {
   std::byte* data = nullptr;
   std::size_t capacity = 0;
   device_context context;
+  std::size_t mapped = 0;  ///< Pinned memory: its capacity, and the unpinned pages that follow.
+  std::size_t used = 0;  ///< Device memory: the bytes that kernels of earlier users may still touch.
   std::uint64_t stream_id = any_stream;  ///< Device memory: the stream that may still use it.
   cudaEvent_t event = nullptr;           ///< Pinned memory: follows its last asynchronous copy.
   bool in_flight = false;                ///< Pinned memory: `event` may not have fired yet.
@@ -37,7 +39,7 @@ struct allocation {
 /// What both kinds of buffer share. They are move-only, and their bytes start with any value.
 class pooled_buffer {
  public:
-  std::byte* data() const { return block_.data; }
+  std::byte* data() const { return block_.data + start_; }
   std::size_t size() const { return size_; }
   std::span<std::byte> bytes() const { return {data(), size()}; }
   const device_context& context() const { return block_.context; }
@@ -45,10 +47,12 @@ class pooled_buffer {
  protected:
   void swap(pooled_buffer& other) noexcept {
     std::swap(block_, other.block_);
+    std::swap(start_, other.start_);
     std::swap(size_, other.size_);
   }
 
   allocation block_;      // NOLINT(readability-identifier-naming): private to the two below
+  std::size_t start_ = 0;  // NOLINT(readability-identifier-naming)
   std::size_t size_ = 0;  // NOLINT(readability-identifier-naming)
 };
 
@@ -56,7 +60,11 @@ class pooled_buffer {
 class pinned_buffer : public pooled_buffer {
  public:
   pinned_buffer() = default;
-  explicit pinned_buffer(std::size_t size);
+  explicit pinned_buffer(std::size_t size) : pinned_buffer(size, size) {}
+
+  /// Only the first `pinned` bytes can be copied. The rest are zero, and cost nothing while they are.
+  pinned_buffer(std::size_t size, std::size_t pinned);
+
   pinned_buffer(pinned_buffer&& other) noexcept { swap(other); }
   pinned_buffer& operator=(pinned_buffer other) noexcept {
     swap(other);
@@ -81,7 +89,8 @@ class device_buffer : public pooled_buffer {
  public:
   device_buffer() = default;
 
-  /// For use on any stream. Waits for the device before it reuses memory.
+  /// For use on any stream. Waits for the device before it reuses memory. Small buffers take turns
+  /// through a larger block, so that they seldom wait.
   explicit device_buffer(std::size_t size);
 
   /// For use in the order of `stream`. Reuses only that stream's memory, and so never waits.

@@ -1,6 +1,7 @@
 #include <cuda.h>
 #include <ferry/cuda/check.h>
 #include <ferry/cuda/device.h>
+#include <ferry/format/error.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -71,6 +72,12 @@ device_scope::device_scope(int device) {
 
 device_scope::~device_scope() {
   if (switched_) cudaSetDevice(previous_);
+}
+
+context_scope::context_scope(const device_context& context) : device_(context.device) {
+  if (device_context::current() == context) return;
+  throw error("arena", "cudaDeviceReset has freed it, or another context is current",
+              "upload the data again");
 }
 
 bool process_is_exiting() noexcept { return exiting; }

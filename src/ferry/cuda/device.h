@@ -33,6 +33,15 @@ class device_scope {
   bool switched_ = false;
 };
 
+/// Makes the device of an arena current until the end of the scope. Throws if it has been reset.
+class context_scope {
+ public:
+  explicit context_scope(const device_context& context);
+
+ private:
+  device_scope device_;
+};
+
 /// Whether static destructors are running, in which case the CUDA runtime may be gone.
 bool process_is_exiting() noexcept;
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <ferry/cuda/arena_map.h>
 #include <ferry/cuda/buffer.h>
 #include <ferry/cuda/memory.h>
+#include <ferry/cuda/only.h>
 #include <ferry/cuda/stream.h>
 #include <ferry/host/image.h>
 #include <ferry/pack/plan.h>
@@ -14,17 +16,17 @@
 namespace ferry::detail {
 
 /// An arena on a device and its pinned copy on the host, without their types. Move-only, and for
-/// one thread at a time.
+/// one thread at a time. `basic_device_arena` states the contracts.
 ///
-///     objects  -- stage -->  pinned copy  -- send -->   device
-///     objects  <-- unpack -- pinned copy  <-- fetch --  device
+///     objects  --- stage -->  pinned copy  --- send -->   device
+///     objects  <-- unpack --  pinned copy  <-- fetch ---  device
 class device_image {
  public:
   /// What only the device's side of an upload needs to know.
   struct target {
     order when = {};
     ferry::memory memory = {};
-    std::size_t wave_bytes = 0;
+    std::size_t wave_bytes = 0;  ///< If not 0, there is no pinned copy.
   };
 
   /// Packs and sends any number of roots.
@@ -35,40 +37,59 @@ class device_image {
   device_image(const image& packed, const target& to);
   device_image(std::span<const std::byte> verified, const root_type& type, const target& to);
 
-  std::byte* device() const { return device_.data(); }
-  std::uint64_t root_offset(std::uint32_t index = 0) const;
+  std::byte* device() const;
+  std::byte* host();
+  std::uint64_t root_offset(std::uint32_t index = 0) const { return map().root_offset(index); }
   const root_type& type() const { return *type_; }
   spare spare_in(std::byte* base) const;
   statistics stats() const;
 
-  /// `stage` and `send`, with a new placement if the shape has changed.
   void update(std::span<const root> roots, order when);
+  void update(std::span<const root> roots, std::span<const host_part> parts, order when);
+  bool grow(std::span<const root> roots, order when);
 
-  /// `fetch` and `unpack`. Roots marked `read_only` are left alone.
+  /// Roots marked `read_only` are left alone.
   void download(std::span<const root> roots, order when);
+  void download(std::span<const root> roots, std::span<const host_part> parts, order when);
   image download(order when);
 
+  void stage(std::span<const root> roots);
   void send(order when);
   void fetch(order when);
-
-  /// Waits for a queued `fetch`.
   void unpack(std::span<const root> roots);
 
  private:
-  void replace(std::shared_ptr<const plan> next, order when);
-  void adopt(std::span<const std::byte> bytes, const target& to);
-  void copy(std::byte* to, const std::byte* from, std::size_t size, cudaMemcpyKind kind, order when);
-  void zero_tail(std::byte* device, const regions& parts, order when);
-  void finish(order when);
+  template <class Work>
+  void create(const target& to, Work work);
+  template <class Work>
+  void perform(const char* what, order when, Work work);
 
-  std::shared_ptr<const plan> plan_;  ///< Null for an arena that was opened.
-  const root_type* type_ = nullptr;   ///< Of the first root.
-  regions regions_;
-  std::uint64_t opened_root_ = 0;
+  const arena_map& map() const;
+  const plan& planned(const char* what) const;
+  void require_pinned_copy(const char* what) const;
+  arena_ends ends() const { return {pinned_.data(), device_.data()}; }
+
+  void adopt(passage& link, std::span<const std::byte> bytes);
+  void replace(passage& link, arena_map next);
+  void pack_to_device(passage& link, arena_map& with, pinned_buffer& pinned, std::byte* device, bool is_new);
+  void rewrite_pinned(const plan& from);
+  void settle_tail();
+  void send_pinned(passage& link);
+  host_memory fetch_unpinned(order when);
+  void read(std::span<const std::byte> bytes, std::span<const root> roots) const;
+
+  arena_map map_;
+  const root_type* type_ = nullptr;  ///< Of the first root.
   ferry::memory memory_;
+  std::size_t wave_bytes_ = 0;
   device_block device_;
   pinned_buffer pinned_;
+  cudaStream_t last_stream_ = nullptr;  ///< Of the last queued call.
   std::uint64_t copies_ = 0;
+  bool has_tail_ = false;     ///< The pinned copy is current beyond `upload_end` too.
+  bool is_fetching_ = false;  ///< A queued copy may still write to the pinned copy.
+  bool is_exposed_ = false;   ///< The caller has a pointer into the pinned copy.
+  bool is_captured_ = false;  ///< A CUDA graph has the addresses of both copies.
 };
 
 }  // namespace ferry::detail

@@ -83,11 +83,11 @@ class device_block {
   std::byte* data() const { return data_; }
   const device_context& context() const { return context_; }
 
-  /// Whether it is the caller's own memory, which every block from that source shares.
-  bool is_borrowed() const { return !pooled_.data() && !leased_; }
-
   /// Says that work on the memory was queued on `stream`, so that it is freed in that order.
   void used_on(cudaStream_t stream);
+
+  /// Says that work on any stream may use the memory.
+  void share_between_streams() { pooled_.share_between_streams(); }
 
  private:
   struct give_back {

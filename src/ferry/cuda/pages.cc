@@ -12,8 +12,9 @@ namespace {
 
 constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 
-std::byte* map(std::size_t size) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+std::byte* map(std::size_t size, bool all_used) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (all_used ? 0 : MAP_NORESERVE);
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
   return pages == MAP_FAILED ? nullptr : static_cast<std::byte*>(pages);
 }
 
@@ -36,16 +37,16 @@ void touch(std::byte* pages, std::size_t size) {
 
 }  // namespace
 
-std::byte* map_pages(std::size_t size) noexcept {
-  if (size < huge_page_size) return map(size);
-  std::byte* const mapping = map(size + huge_page_size);
+std::byte* map_pages(std::size_t size, std::size_t used) noexcept {
+  if (used < huge_page_size) return map(size, used == size);
+  std::byte* const mapping = map(size + huge_page_size, used == size);
   if (!mapping) return nullptr;
   const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page_size;
   std::byte* const pages = mapping + lead;
   if (lead > 0) munmap(mapping, lead);
   munmap(pages + size, huge_page_size - lead);
-  madvise(pages, size, MADV_HUGEPAGE);
-  touch(pages, size);
+  madvise(pages, used, MADV_HUGEPAGE);
+  touch(pages, used);
   return pages;
 }
 

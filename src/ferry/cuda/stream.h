@@ -46,4 +46,21 @@ struct order {
 };
 
 }  // namespace detail
+
+/// The last argument of a call that returns with its work done. With a stream, the work follows that
+/// stream's. Without, it follows all of the device's.
+class optional_stream {
+ public:
+  optional_stream() = default;
+  optional_stream(cudaStream_t stream) : order_(detail::order::on(stream)) {}
+
+  template <std::convertible_to<stream_view> Stream>
+  optional_stream(const Stream& stream) : order_(detail::order::on(stream)) {}
+
+  operator detail::order() const { return order_; }
+
+ private:
+  detail::order order_;
+};
+
 }  // namespace ferry

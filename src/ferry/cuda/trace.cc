@@ -1,4 +1,7 @@
 #include <ferry/cuda/trace.h>
+
+// NVTX is a package of its own, which a minimal toolkit lacks.
+#if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 
 namespace ferry::detail {
@@ -23,3 +26,10 @@ trace::trace(const char* name) noexcept {
 trace::~trace() { nvtxDomainRangePop(domain()); }
 
 }  // namespace ferry::detail
+
+#else
+
+ferry::detail::trace::trace(const char*) noexcept {}
+ferry::detail::trace::~trace() = default;
+
+#endif

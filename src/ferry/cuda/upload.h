@@ -6,6 +6,7 @@
 #include <ferry/host/arena.h>
 #include <ferry/host/open.h>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
@@ -52,7 +53,7 @@ struct upload_request {
   void take(order when) { to.when = when; }
   void take(stream_view stream) { to.when = order::on(stream); }
   void take(const memory& source) { to.memory = source; }
-  void take(overlap waves) { to.wave_bytes = waves.pinned_bytes / 2 + 1; }
+  void take(overlap waves) { to.wave_bytes = std::max<std::size_t>(waves.pinned_bytes / 2, 1); }
   template <class Context>
   void take(const options<Context>& given) {
     packing = settings_of(given);
@@ -136,6 +137,13 @@ template <class T, detail::upload_extra... Extras>
                                                   const Extras&... extras) {
   return native_arena<T>(
       detail::pack_and_send<detail::native_mode<T>>(object, extras..., detail::order::async(stream)));
+}
+
+/// An arena of a value-initialised `T`, to be built in place through `host()` and `host_spare()`,
+/// and then sent with `send()`. Give it `options::spare`.
+template <class T, detail::upload_extra... Extras>
+[[nodiscard]] device_arena<T> build(const Extras&... extras) {
+  return upload(T{}, extras...);
 }
 
 }  // namespace ferry
