@@ -205,6 +205,21 @@ TEST_F(Batch, ReadsBackChangedLinksOneItemAtATime) {
   EXPECT_EQ(ints(values, values + 4), (ints{1, 2, 3, 4}));
 }
 
+TEST_F(Batch, ReadsBackAnItemWithTheOneThatHoldsIt) {
+  int values[] = {1, 2};
+  std::vector<Cursors> holder{{&values[0], &values[1]}};
+  ferry::batch batch;
+  const auto inner = batch.add(holder[0]);
+  const auto outer = batch.add(holder);
+  auto on_gpu = ferry::upload(batch);
+  swap(on_gpu[inner]->first, on_gpu[inner]->second);
+  for (const ferry::any_handle item : std::vector<ferry::any_handle>{outer, inner, outer}) {
+    on_gpu.download({item});
+    EXPECT_EQ(holder[0].first, &values[1]);
+    EXPECT_EQ(ints(values, values + 2), (ints{1, 2}));
+  }
+}
+
 TEST_F(Batch, TakesAContextAndASpareRegion) {
   Bin bin;
   Row row;

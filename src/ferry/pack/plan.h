@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/pack/mirror.h>
 #include <ferry/pack/options.h>
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
@@ -68,7 +69,7 @@ class plan {
   struct last_read_back {
     std::mutex mutex;
     const void* root = nullptr;
-    std::shared_ptr<const table> shape;
+    std::vector<mirror> history;  ///< Newest first. A batch may have been read back in parts.
   };
   last_read_back& last() const { return last_; }
 

@@ -7,11 +7,13 @@
 
 namespace ferry::detail {
 
-homes::homes(const table& mirrored, const table& host, bool writes_all)
-    : host_(host), leaders_(host), in_(mirrored.arena_geometry) {
+homes::homes(const std::vector<mirror>& mirrored, const table& host, bool writes_all)
+    : host_(host), leaders_(host), in_(mirrored.front().shape->arena_geometry) {
   mark_mobile(writes_all);
-  pair_up(mirrored);
-  if (!std::ranges::is_sorted(homes_, {}, &home::offset)) std::ranges::stable_sort(homes_, {}, &home::offset);
+  std::vector<char> is_paired(host.size());
+  for (const mirror& next : mirrored) pair_up(next, is_paired);
+  const auto order = [](const home& next) { return std::pair(next.offset, next.host_record); };
+  if (!std::ranges::is_sorted(homes_, {}, order)) std::ranges::sort(homes_, {}, order);
   widest_.resize(homes_.size());
   std::uint32_t widest = block::none;
   for (std::uint32_t i = 0; i != homes_.size(); ++i) {
@@ -35,7 +37,9 @@ void homes::mark_mobile(bool writes_all) {
   }
 }
 
-void homes::pair_up(const table& mirrored) {
+/// The slots of a host object that `is_paired` marks follow a newer shape.
+void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
+  const table& mirrored = *from.shape;
   std::vector<std::uint32_t> partner(mirrored.size(), block::none);
   std::vector<std::uint32_t> queue;
   const auto pair = [&](std::uint32_t old, std::uint32_t now) {
@@ -50,16 +54,17 @@ void homes::pair_up(const table& mirrored) {
     old = mirrored.original(old);
     if (partner[old] != block::none) return;
     partner[old] = host_.original(now);
-    if (!record.type().slots.empty()) queue.push_back(old);
+    if (!record.type().slots.empty() && is_paired[partner[old]] == 0) queue.push_back(old);
   };
 
-  for (std::uint32_t i = 0; i != host_.roots; ++i) pair(i, i);
+  for (const std::uint32_t root : from.roots) pair(root, root);
   for (std::size_t next = 0; next != queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
     const block& then = mirrored[queue[next]];
     const block& now = host_[partner[queue[next]]];
     const std::uint64_t children = std::min(then.count, now.count) * now.type().slots.size();
     for (std::uint32_t i = 0; i != children; ++i) pair(then.link + i, now.link + i);
   }
+  for (const std::uint32_t old : queue) is_paired[partner[old]] = 1;
   for (std::uint32_t i = 0; i != mirrored.size(); ++i) {
     if (!mirrored[i].has(block::region)) continue;
     std::uint32_t member = mirrored[i].parent;

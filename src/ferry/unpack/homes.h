@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/pack/mirror.h>
 #include <ferry/unpack/leaders.h>
 #include <ferry/walk/table.h>
 
@@ -25,7 +26,7 @@ struct home {
 class homes {
  public:
   /// With `writes_all`, read-back writes even the slots that are const or input-only.
-  homes(const table& mirrored, const table& host, bool writes_all);
+  homes(const std::vector<mirror>& mirrored, const table& host, bool writes_all);
 
   /// The host's record that read-back may move or free: it, or its leader, is owned through a slot
   /// that is written.
@@ -40,7 +41,7 @@ class homes {
 
  private:
   void mark_mobile(bool writes_all);
-  void pair_up(const table& mirrored);
+  void pair_up(const mirror& from, std::vector<char>& is_paired);
   void add_region(const block& region, std::uint64_t member_offset, std::uint32_t partner);
   std::uint64_t end_of(const home& next) const { return next.offset + next.capacity * next.type->size[in_]; }
 

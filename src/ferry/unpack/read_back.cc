@@ -37,13 +37,14 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
 
   plan::last_read_back& last = from.last();
   std::unique_lock lock(last.mutex);
-  std::shared_ptr<const table> mirrored = last.root == roots[0].address ? last.shape : nullptr;
+  std::vector<mirror> history = last.root == roots[0].address ? last.history : std::vector<mirror>{};
   lock.unlock();
-  if (mirrored && from.matches(roots)) mirrored = nullptr;
-  reshape(*arena, host, mirrored ? *mirrored : from.records(), false);
+  if (history.empty() || from.matches(roots)) history = {whole_mirror(from.records())};
+  std::vector<mirror> next = after_read_back(history, arena);
+  reshape(*arena, host, history, false);
   lock.lock();
   last.root = roots[0].address;
-  last.shape = arena;
+  last.history = std::move(next);
 }
 
 }  // namespace
@@ -63,7 +64,7 @@ void read_whole(std::span<const std::byte> bytes, const root& into, const open_o
   reporting_exhaustion("read-back", [&] {
     table host;
     walk_host(host, arena, {&into, 1});
-    reshape(arena, host, arena, true);
+    reshape(arena, host, {whole_mirror(arena)}, true);
   });
 }
 

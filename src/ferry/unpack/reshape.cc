@@ -33,7 +33,7 @@ bool has_raw_pointer(const layout& type, std::unordered_set<const layout*>& seen
 
 class reshaper {
  public:
-  reshaper(const table& arena, table& host, const table& mirrored, bool writes_all)
+  reshaper(const table& arena, table& host, const std::vector<mirror>& mirrored, bool writes_all)
       : arena_(arena), host_(host), leaders_(arena), homes_(mirrored, host, writes_all),
         writes_all_(writes_all), blocks_(arena.size()) {}
 
@@ -56,6 +56,7 @@ class reshaper {
     bool has_owner = false;
     bool is_container = false;  ///< The host has no memory for its spare capacity.
     bool is_wanted = false;
+    bool may_move = false;  ///< It, or what holds it, shrinks at the commit and may move then.
   };
 
   /// A block whose slots are still to be visited. From `first_fresh` on, its elements are new.
@@ -287,6 +288,7 @@ class reshaper {
       }
       value = static_cast<std::byte*>(const_cast<void*>(how.host.get(member).address));
     }
+    blocks_[index].may_move = blocks_[leaders_[record.parent]].may_move;
     if (record.count != 0) settle(index, value, is_fresh ? 0 : none_fresh);
   }
 
@@ -312,6 +314,7 @@ class reshaper {
     }
     if (leader == block::none) return;
     blocks_[leader].is_container = true;
+    blocks_[leader].may_move = blocks_[leaders_[record.parent]].may_move || (how.moves_to_shrink && record.count < old_count);
     settle(leader, elements != nullptr ? elements : member, is_fresh ? 0 : old_count);
   }
 
@@ -402,6 +405,10 @@ class reshaper {
       refuse(link.record, "it leads to a part of " + arena_.path(leader) + " that has no address on the host",
              "point it at an element that is in use");
     }
+    if (to.may_move) {
+      refuse(link.record, "it leads into a container of your own that has shrunk, and so may move",
+             "keep an index in place of the pointer, or keep the container's size");
+    }
     std::byte* target = to.address + (*found)[host_geometry];
     if (how.shape == shape::into) target += cursor_of(link.record) * record.type().size[host_geometry];
 
@@ -446,7 +453,7 @@ class reshaper {
 
 }  // namespace
 
-void reshape(const table& arena, table& host, const table& mirrored, bool writes_all) {
+void reshape(const table& arena, table& host, const std::vector<mirror>& mirrored, bool writes_all) {
   reshaper(arena, host, mirrored, writes_all).run();
 }
 
