@@ -8,3 +8,4 @@
 #include <ferry/cuda/pipeline.h>
 #include <ferry/cuda/upload.h>
 #include <ferry/ferry.h>
+#include <ferry/flat/block_append.h>

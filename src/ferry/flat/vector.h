@@ -97,19 +97,28 @@ class flat_vector : public detail::sequence<flat_vector<T>> {
   detail::size_word size_;
 };
 
+namespace detail {
+
+/// Adds `amount` to the count of an array, and returns the index of the first new element.
+template <class Count>
+FERRY_HD std::uint64_t claim_counted(Count& count, std::size_t capacity, unsigned amount) {
+  // Only a full array stops counting, and well before the count could wrap.
+  constexpr std::uint64_t limit = std::uint64_t{7} << (8 * sizeof(Count) - 4);
+  const auto now = static_cast<std::uint64_t>(atomic_load(count));
+  if (now >= limit && now > capacity) return now;
+  return static_cast<std::uint64_t>(atomic_add(count, static_cast<Count>(amount)));
+}
+
+}  // namespace detail
+
 /// Appends to a pointer and count whose rule is `array(count).capacity(capacity)`, and returns
 /// whether the value fitted. Many threads may append at once. Past the capacity nothing is
 /// written but `count` keeps rising, so that read-back can throw with the size needed.
 template <class Pointer, class Count, class Value>
 FERRY_HD bool push_back(const Pointer& items, Count& count, std::size_t capacity,
                         const Value& value) {
-  const std::uint64_t index = detail::claim_one(&count, [&](unsigned n) -> std::uint64_t {
-    // Only a full array stops counting, and well before the count could wrap.
-    constexpr std::uint64_t limit = std::uint64_t{7} << (8 * sizeof(Count) - 4);
-    const auto now = static_cast<std::uint64_t>(detail::atomic_load(count));
-    if (now >= limit && now > capacity) return now;
-    return static_cast<std::uint64_t>(detail::atomic_add(count, static_cast<Count>(n)));
-  });
+  const std::uint64_t index =
+      detail::claim_one(&count, [&](unsigned n) { return detail::claim_counted(count, capacity, n); });
   if (index >= capacity) return false;
   items[index] = value;
   return true;
