@@ -32,13 +32,9 @@ std::span<std::byte> input::sealed() {
 }
 
 void use(const ferry::arena_view<sample::Sample, std::byte>& opened) {
-  const auto limits = detail::load<sample::Limits>(&opened.bytes()[sizeof(detail::header)]);
-  sample::read_all(*opened.root(), limits.dimensions);
-
-  // The context gives the size of the destination's arrays too, and must not overstate it.
-  if (limits.dimensions != sample::options.context.dimensions) return;
+  sample::read_all(*opened.root(), opened.context<sample::Limits>().dimensions);
   sample::Specimen destination;
-  opened.unpack(destination.root);
+  opened.unpack(destination.root, sample::options.context);
 }
 
 }  // namespace fuzz

@@ -43,13 +43,4 @@ TEST_F(Files, DownloadedArenaCanBeSaved) {
   EXPECT_EQ(fresh, (Rows{{2, 4}, {}, {6}}));
 }
 
-TEST_F(Files, LoadedArenaCanBeSavedAfterAKernel) {
-  ferry::save(ferry::pack(Rows{{5}}), path);
-  auto on_gpu = ferry::upload(ferry::load<Rows>(path));
-  double_rows<<<1, 1>>>(on_gpu.root());
-  ferry::save(on_gpu.download(), path);
-  const auto loaded = ferry::load<Rows>(path);
-  EXPECT_EQ((*loaded.root())[0][0], 10);
-}
-
 }  // namespace

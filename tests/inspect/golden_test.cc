@@ -30,7 +30,7 @@ TEST(Golden, UnpacksIntoFreshContainers) {
   fresh.root.size = 2;
   fresh.root.points = fresh.points.data();
   fresh.root.note = fresh.note.c_str();
-  ferry::load<Sample, Limits>(golden).unpack(fresh.root);
+  ferry::load<Sample, Limits>(golden).unpack(fresh.root, options.context);
 
   const auto unpacked = pack(fresh);
   const auto packed = pack(Specimen());
