@@ -2,6 +2,7 @@
 #include <ferry/cuda/partial.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
+#include <ferry/host/context.h>
 #include <ferry/unpack/read_back.h>
 #include <ferry/walk/out_of_memory.h>
 #include <ferry/walk/parallel.h>
@@ -132,7 +133,7 @@ std::byte* device_image::host() {
   require_pinned_copy("host()");
   pinned_.wait();
   settle_tail();
-  is_exposed_ = true;
+  has_tail_ = is_exposed_ = true;
   return pinned_.data();
 }
 
@@ -307,6 +308,7 @@ void device_image::read(std::span<const std::byte> bytes, std::span<const root> 
   const trace range("read back");
   reporting_exhaustion("download", [&] {
     if (map_.plan()) return read_back(*map_.plan(), bytes, roots, address_of(device_.data()));
+    check_needs_no_context(*type_);
     read_whole(bytes, roots[0], {.trust_opaque = true});  // `open` has allowed them, if it has any.
   });
 }

@@ -4,7 +4,7 @@
 namespace ferry::detail {
 
 passage::passage(const char* what, order when, std::uint64_t& copies)
-    : what_(what), when_(when), copies_(copies) {
+    : what_(what), when_(when), copies_(copies), is_busy_(when.how == order::blocking) {
   if (when.how != order::queued) return;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check(cudaStreamIsCapturing(when.stream, &status), what_);
@@ -69,7 +69,7 @@ void passage::queue(std::byte* to, const std::byte* from, const strip& part, cud
 }
 
 void passage::wait() {
-  if (is_busy_ || when_.how == order::blocking) check(cudaStreamSynchronize(when_.stream), what_);
+  if (is_busy_) check(cudaStreamSynchronize(when_.stream), what_);
   is_busy_ = false;
 }
 

@@ -57,7 +57,7 @@ class passage {
   order when_;
   std::uint64_t& copies_;
   bool is_captured_ = false;
-  bool is_busy_ = false;
+  bool is_busy_;  ///< The stream has work that this call must wait for.
   cudaStreamCaptureMode capture_mode_ = cudaStreamCaptureModeRelaxed;
 };
 

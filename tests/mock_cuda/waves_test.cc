@@ -1,0 +1,57 @@
+// Transfers with ferry::overlap.
+
+#include <algorithm>
+
+#include "tests/mock_cuda/fluid.h"
+#include "tests/support/errors.h"
+
+namespace {
+
+using namespace fluids;
+using Waves = fake_cuda::test;
+
+Fluid many_cells(int count) {
+  Fluid fluid = make_fluid(3000);
+  for (int i = 0; i < count; ++i) fluid.cells.push_back({i, counting(i % 5, i)});
+  fluid.events = {1};
+  return fluid;
+}
+
+TEST_F(Waves, GiveTheSameBytesAsOneCopyWhereverTheyAreCut) {
+  const Fluid fluid = many_cells(700);
+  for (const std::size_t spare : {0, 100}) {
+    const auto packed = ferry::pack(fluid, {.spare = spare});
+    for (const std::size_t bound : {0, 50, 333, 4096, 20'000, 1 << 20}) {
+      auto on_gpu = ferry::upload(fluid, ferry::options{.spare = spare}, ferry::overlap{bound});
+      auto as_it_is = ferry::upload(packed, ferry::overlap{bound + 100});
+      for (const auto* root : {on_gpu.root(), as_it_is.root()}) {
+        const auto* start = reinterpret_cast<const std::byte*>(root) - packed.image().plan()->root_offset();
+        EXPECT_TRUE(std::equal(packed.bytes().begin(), packed.bytes().end(), start)) << bound;
+      }
+    }
+  }
+}
+
+TEST_F(Waves, BoundThePinnedMemoryOfEveryTransfer) {
+  Fluid fluid = many_cells(5000);
+  auto on_gpu = ferry::upload_async(fluid, stream, ferry::overlap{16'384});
+  EXPECT_GT(copies(), 20);
+  fluid.cells[4000].mass = -1;
+  cudaStreamSynchronize(stream);
+  on_gpu.update(fluid);
+
+  Fluid expected = fluid;
+  expected.sums.assign(3000, 0);
+  expected.cells[4999].tags[0] = -2;
+  expected.events.resize(11, 4);
+  const auto kernel = [](ferry::flat<Fluid>* device) {
+    device->cells[4999].tags[0] = -2;
+    for (int i = 0; i < 10; ++i) device->events.push_back(4);
+  };
+  EXPECT_EQ(on_gpu.run(fluid, kernel), 1);
+  EXPECT_EQ(fluid, expected);
+  EXPECT_LE(fake_cuda::pinned_bytes(), 16'384);
+  EXPECT_FERRY_ERROR(on_gpu.host(), "upload without ferry::overlap");
+}
+
+}  // namespace
