@@ -27,7 +27,10 @@ QUICK = {
 [
     example(
         name = src.removesuffix(".cu"),
-        test_args = QUICK.get(src.removesuffix(".cu"), []),
+        test_args = QUICK.get(
+            src.removesuffix(".cu"),
+            [],
+        ),
         deps = [":shared"],
     )
     for src in glob(["*.cu"])

@@ -23,7 +23,8 @@ FERRY_HD void fill_histogram(unsigned item, Team team, ferry::items<Histogram> h
   fill(histograms[item], team);
 }
 
-void compute(Processor processor, ferry::items<Histogram> histograms, ferry::items<Survey> surveys) {
+void compute(Processor processor, ferry::items<Histogram> histograms,
+             ferry::items<Survey> surveys) {
   processor.for_each_in_teams<fill_histogram>(histograms.size(), histograms);
   processor.for_each_in_teams<measure>(surveys.size(), surveys);
   processor.wait();
@@ -43,7 +44,8 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-ferry::statistics round_trip(bool gpu, std::vector<Histogram>& histograms, std::vector<Survey>& surveys) {
+ferry::statistics round_trip(bool gpu, std::vector<Histogram>& histograms,
+                             std::vector<Survey>& surveys) {
   Stopwatch watch;
   ferry::batch batch;
   const auto all_histograms = batch.add_each(histograms);

@@ -62,7 +62,8 @@ int main(int argc, char** argv) {
                                 {"--graphs", &count, "Graphs to generate if there is no file"},
                                 {"--batch-kib", &kibibytes, "The most to send to a GPU at once"}};
   return run(argc, argv, "Statistics of many small graphs.", flags, [&](bool gpu) {
-    const std::vector<Graph> graphs = file.empty() ? generate_graph_batch(count) : read_graph_batch(file);
+    const std::vector<Graph> graphs =
+        file.empty() ? generate_graph_batch(count) : read_graph_batch(file);
     std::vector<Survey> surveys(graphs.begin(), graphs.end());
     if (gpu) {
       measure_on_gpu(surveys, std::size_t{1024} * kibibytes);

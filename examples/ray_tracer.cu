@@ -72,7 +72,8 @@ struct Pixel {
 
   /// A GPU fuses multiplications with additions, and so may round the other way.
   bool is_close_to(Pixel p) const {
-    return std::max({std::abs(red - p.red), std::abs(green - p.green), std::abs(blue - p.blue)}) <= 1;
+    return std::max({std::abs(red - p.red), std::abs(green - p.green), std::abs(blue - p.blue)}) <=
+           1;
   }
 };
 

@@ -12,8 +12,8 @@
 // ferry::error that reads "name:line: cause; remedy".
 namespace examples {
 
-/// Reads many undirected graphs. The first line is their number. Each is a line `nodes label`, then a
-/// line `tag degree neighbour...` for each node. Real-valued features after those are ignored.
+/// Reads many undirected graphs. The first line is their number. Each is a line `nodes label`, then
+/// a line `tag degree neighbour...` for each node. Real-valued features after those are ignored.
 std::vector<Graph> read_graph_batch(std::istream& text, const std::string& name);
 std::vector<Graph> read_graph_batch(const std::filesystem::path& file);
 

@@ -36,7 +36,8 @@ void read_node(const Rows& rows, int nodes, Graph& graph) {
 void check_undirected(const Rows& rows, const Graph& graph) {
   std::vector<std::pair<int, int>> edges;
   for (int a = 0; a < std::ssize(graph.tags); ++a) {
-    for (int i = graph.row_start[a]; i < graph.row_start[a + 1]; ++i) edges.emplace_back(a, graph.neighbours[i]);
+    for (int i = graph.row_start[a]; i < graph.row_start[a + 1]; ++i)
+      edges.emplace_back(a, graph.neighbours[i]);
   }
   std::ranges::sort(edges);
   for (const auto& [a, b] : edges) {

@@ -7,6 +7,7 @@
 
 #include "tests/gpu/call_counts.h"
 #include "tests/gpu/on_gpu.cuh"
+#include "tests/support/errors.h"
 
 namespace {
 
@@ -28,11 +29,14 @@ std::deque<Series> make_series(int count, const int& scale) {
   return all;
 }
 
-bool is_added_up(const Series& series) { return series.sum == *series.scale * std::ssize(series.values); }
+bool is_added_up(const Series& series) {
+  return series.sum == *series.scale * std::ssize(series.values);
+}
 
 __global__ void add_up(ferry::items<Series> all) {
   auto& series = all[blockIdx.x];
-  if (threadIdx.x < series.values.size()) atomicAdd(&series.sum, *series.scale * series.values[threadIdx.x]);
+  if (threadIdx.x < series.values.size())
+    atomicAdd(&series.sum, *series.scale * series.values[threadIdx.x]);
 }
 
 __global__ void set_up(int* scale, ferry::flat<std::string>* name) {
@@ -98,7 +102,7 @@ TEST_F(Pipeline, ReportsALaunchThatFails) {
     add_up<<<part.size(), 4096, 0, stream>>>(part);
   });
   line.add(all[1]);
-  EXPECT_ERROR(line.finish(), "launching its kernels");
+  EXPECT_FERRY_ERROR(line.finish(), "launching its kernels");
   EXPECT_EQ(line.finished(), 0U);
 }
 

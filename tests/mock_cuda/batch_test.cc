@@ -7,14 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "tests/mock_cuda/batch_support.h"
 #include "tests/mock_cuda/fake_runtime.h"
+#include "tests/support/errors.h"
 
 namespace {
 
-using batch_test::error_of;
 using fake_cuda::calls;
-using testing::IsSubstring;
 using ints = std::vector<int>;
 using Batch = fake_cuda::test;
 
@@ -131,7 +129,7 @@ struct Holder {
 };
 FERRY_DESCRIBE(Holder, before, row);
 
-TEST_F(Batch, KeepsIdentityOfItemsThatHoldNoPointers) {
+TEST_F(Batch, KeepsIdentityOfItemsThatLieInOthers) {
   Row row{{1}};
   Holder holder;
   Chain chain{std::make_unique<Chain>()};
@@ -241,7 +239,7 @@ TEST_F(Batch, NamesTheItemAtFaultAndChangesNone) {
   auto on_gpu = ferry::upload(batch);
   on_gpu[group[0]]->sum = 1;
   on_gpu[group[1]]->values.push_back(3);
-  EXPECT_PRED_FORMAT2(IsSubstring, "item 1, Row.values", error_of([&] { on_gpu.download(); }));
+  EXPECT_FERRY_ERROR(on_gpu.download(), "item 1, Row.values");
   EXPECT_EQ(rows[0].sum, 0);
 }
 
@@ -257,10 +255,10 @@ TEST_F(Batch, RefusesHandlesThatAreNotItsOwn) {
   const auto after_clear = batch.add(rows[0]);
 
   for (const auto wrong : {foreign, after_clear, group[2], ferry::handle<Row>{}}) {
-    EXPECT_PRED_FORMAT2(IsSubstring, "names none of its items", error_of([&] { on_gpu[wrong]; }));
+    EXPECT_FERRY_ERROR(on_gpu[wrong], "names none of its items");
     EXPECT_THROW(on_gpu.download({wrong}), ferry::error);
   }
-  EXPECT_PRED_FORMAT2(IsSubstring, "item 2: it was added after", error_of([&] { on_gpu[late]; }));
+  EXPECT_FERRY_ERROR(on_gpu[late], "item 2: it was added after");
   EXPECT_NE(on_gpu[group[1]], nullptr);
 }
 
@@ -278,7 +276,7 @@ TEST_F(Batch, ArenaOutlivesItsBatchAndMoves) {
   second.download();
   EXPECT_EQ(values, ints{2});
   // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that is the test
-  EXPECT_PRED_FORMAT2(IsSubstring, "moved away", error_of([&] { first.download(); }));
+  EXPECT_FERRY_ERROR(first.download(), "moved away");
 }
 
 TEST_F(Batch, MayBeEmpty) {

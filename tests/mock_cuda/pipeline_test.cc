@@ -10,14 +10,12 @@
 #include <tuple>
 #include <vector>
 
-#include "tests/mock_cuda/batch_support.h"
 #include "tests/mock_cuda/fake_runtime.h"
+#include "tests/support/errors.h"
 
 namespace {
 
-using batch_test::error_of;
 using fake_cuda::calls;
-using testing::IsSubstring;
 using ints = std::vector<int>;
 
 struct Job {
@@ -88,7 +86,8 @@ TEST_F(Pipeline, PacksAheadOfTheKernelsOnThreeStreamsInBoundedMemory) {
   for (int i = 0; i < 2000; ++i) {
     line.add(jobs.emplace_back(Job{ints(200, 1)}));
     most_ahead = std::max(most_ahead, line.batches() - kernels_run);
-    for (; dropped < line.finished(); ++dropped, jobs.pop_front()) ASSERT_TRUE(is_done(jobs.front()));
+    for (; dropped < line.finished(); ++dropped, jobs.pop_front())
+      ASSERT_TRUE(is_done(jobs.front()));
     ASSERT_LE(jobs.size(), 100);
   }
   EXPECT_EQ(most_ahead, 3);
@@ -152,10 +151,9 @@ TEST_F(Pipeline, StopsAtAFaultAndSaysWhere) {
     if (batch++ == 2) fake_cuda::launch(on, [=] { part[0].values.push_back(1); });
   });
   for (Job& job : jobs) line.add(job);
-  EXPECT_PRED_FORMAT2(IsSubstring, "in the batch from item 2, item 0, Job.values",
-                      error_of([&] { line.finish(); }));
+  EXPECT_FERRY_ERROR(line.finish(), "in the batch from item 2, item 0, Job.values");
   EXPECT_EQ(line.finished(), 2);
-  EXPECT_PRED_FORMAT2(IsSubstring, "an earlier call failed", error_of([&] { line.add(jobs[0]); }));
+  EXPECT_FERRY_ERROR(line.add(jobs[0]), "an earlier call failed");
   EXPECT_TRUE(is_done(jobs[1]));
   EXPECT_EQ(jobs[2].sum + jobs[3].sum, 0);
 }
@@ -189,20 +187,21 @@ TEST_F(Pipeline, SurvivesTheFailureOfEachCudaCall) {
       std::ignore = copy.release();
     });
     fake_cuda::fail_call(call);
-    error_of([&] {
+    const auto run_all = [&] {
       for (Job& job : jobs) line.add(job);
       line.finish();
-    });
+    };
+    const bool threw = ferry::test::fails_with(run_all, {});
     failed = !fake_cuda::failure_pending();
     fake_cuda::fail_call(0);
-    EXPECT_TRUE(failed || line.finished() == jobs.size());
-    for (std::size_t i = 0; i < jobs.size(); ++i) ASSERT_EQ(jobs[i].sum, i < line.finished()) << call;
+    EXPECT_TRUE(threw ? failed : line.finished() == jobs.size()) << call;
+    for (std::size_t i = 0; i < jobs.size(); ++i)
+      ASSERT_EQ(jobs[i].sum, i < line.finished()) << call;
   }
 }
 
 TEST_F(Pipeline, RefusesALimitWithNoRoom) {
-  EXPECT_PRED_FORMAT2(IsSubstring, "a limit of 0 bytes leaves no room",
-                      error_of([&] { const ferry::pipeline<Job> line(0, add_up()); }));
+  EXPECT_FERRY_ERROR(ferry::pipeline<Job>(0, add_up()), "a limit of 0 bytes leaves no room");
 }
 
 TEST(PipelineCutter, TakesFewWalksHoweverUnevenTheItems) {

@@ -19,24 +19,28 @@ namespace ferry {
 template <class Context>
 class basic_batch {
  public:
-  basic_batch() requires std::is_same_v<Context, none> : list_({}) {}
+  basic_batch()
+    requires std::is_same_v<Context, none>
+      : list_({}) {}
   explicit basic_batch(const options<Context>& options) : list_(detail::settings_of(options)) {}
 
   /// Adds `item`, which is never read back if it is const. Only a span may be a temporary.
   template <class Item, class T = std::remove_reference_t<Item>>
   handle<T> add(Item&& item) {
-    static_assert(std::is_lvalue_reference_v<Item> ||
-                      detail::kind_is<std::remove_cv_t<T>, detail::kind::span, detail::kind::string_view>,
-                  "ferry: a batch holds only the addresses of its items; keep this one in a variable");
+    static_assert(
+        std::is_lvalue_reference_v<Item> ||
+            detail::kind_is<std::remove_cv_t<T>, detail::kind::span, detail::kind::string_view>,
+        "ferry: a batch holds only the addresses of its items; keep this one in a variable");
     return {list_.add(detail::item_root<Context>(item))};
   }
 
   /// Adds each element of `range` as an item of its own. They need not be next to each other.
   template <std::ranges::input_range Range, class Element = std::ranges::range_reference_t<Range>>
   handles<std::remove_reference_t<Element>> add_each(Range&& range) {
-    static_assert(std::is_lvalue_reference_v<Element> && std::ranges::forward_range<Range> &&
-                      (std::ranges::borrowed_range<Range> || std::ranges::view<Range>),
-                  "ferry: a batch holds only the addresses of its items; keep these in a container");
+    static_assert(
+        std::is_lvalue_reference_v<Element> && std::ranges::forward_range<Range> &&
+            (std::ranges::borrowed_range<Range> || std::ranges::view<Range>),
+        "ferry: a batch holds only the addresses of its items; keep these in a container");
     if constexpr (std::ranges::sized_range<Range>) list_.expect(std::ranges::size(range));
     const std::size_t first = size();
     for (auto& item : range) add(item);
@@ -63,7 +67,8 @@ using batch = basic_batch<none>;
 /// upload does.
 template <class Context, detail::upload_extra... Extras>
 [[nodiscard]] device_batch upload(const basic_batch<Context>& batch, const Extras&... extras) {
-  static_assert(!(detail::is_options<Extras> || ...), "ferry: give a batch its options when you make it");
+  static_assert(!(detail::is_options<Extras> || ...),
+                "ferry: give a batch its options when you make it");
   return {batch.list(), detail::upload_request(extras...).to};
 }
 

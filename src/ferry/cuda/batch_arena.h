@@ -2,8 +2,8 @@
 
 #include <ferry/cuda/batch_handles.h>
 #include <ferry/cuda/batch_list.h>
-#include <ferry/cuda/stream.h>
 #include <ferry/cuda/device_image.h>
+#include <ferry/cuda/stream.h>
 #include <ferry/host/image.h>
 
 #include <cstddef>

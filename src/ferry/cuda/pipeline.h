@@ -17,8 +17,8 @@ namespace ferry {
 /// reads one back, the current device copies and computes up to three others. A const `T` is not
 /// read back. For one thread at a time.
 ///
-/// After an exception it accepts no more calls, and the items from `finished()` on are as they were.
-/// Its destructor waits for the kernels, and reads nothing back.
+/// After an exception it accepts no more calls, and the items from `finished()` on are as they
+/// were. Its destructor waits for the kernels, and reads nothing back.
 template <class T, class Context = none>
 class pipeline {
  public:
@@ -51,7 +51,8 @@ class pipeline {
  private:
   template <class Launch>
   static detail::pipeline_engine::launcher erased(Launch launch) {
-    return [launch = std::move(launch)](std::byte* arena, const detail::plan& from, cudaStream_t stream) mutable {
+    return [launch = std::move(launch)](std::byte* arena, const detail::plan& from,
+                                        cudaStream_t stream) mutable {
       const items<T> part(arena, detail::index_in(arena, from), from.roots().size() - 1);
       if constexpr (std::invocable<Launch&, items<T>, cudaStream_t>) {
         launch(part, stream);

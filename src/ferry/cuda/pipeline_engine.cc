@@ -51,7 +51,8 @@ void pipeline_engine::stream_closer::operator()(cudaStream_t stream) const noexc
 pipeline_engine::pipeline_engine(std::size_t byte_limit, settings options, launcher launch)
     : settings_(std::move(options)), launch_(std::move(launch)), cutter_(byte_limit) {
   if (byte_limit <= settings_.spare) {
-    throw error("pipeline", "a limit of " + std::to_string(byte_limit) + " bytes leaves no room for items",
+    throw error("pipeline",
+                "a limit of " + std::to_string(byte_limit) + " bytes leaves no room for items",
                 "raise it, for example to 16 MiB more than any spare region");
   }
   context_ = device_context::current();
@@ -91,7 +92,8 @@ void pipeline_engine::cut(bool to_the_end) {
     const std::size_t count = std::min(waiting_.size(), cutter_.guess());
     auto planned = in_batch_from(
         sent_, [&] { return plan_with_index(std::span(waiting_).first(count), settings_); });
-    if (!cutter_.accepts(count, planned->regions().size, to_the_end && count == waiting_.size())) continue;
+    if (!cutter_.accepts(count, planned->regions().size, to_the_end && count == waiting_.size()))
+      continue;
     launch(std::move(planned));
     waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(count));
   }
@@ -115,7 +117,8 @@ void pipeline_engine::retire_oldest() {
   lane& oldest = lanes_[retired_ % lanes_.size()];
   in_batch_from(finished_, [&] {
     check(cudaStreamSynchronize(oldest.stream.get()), "waiting for its kernels");
-    if (oldest.arena && oldest.arena->stats().bytes_down != 0) oldest.arena->unpack(oldest.planned->roots());
+    if (oldest.arena && oldest.arena->stats().bytes_down != 0)
+      oldest.arena->unpack(oldest.planned->roots());
   });
   ++retired_;
   finished_ += items_of(*oldest.planned);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <ferry/cuda/pipeline_cutter.h>
 #include <ferry/cuda/device_image.h>
+#include <ferry/cuda/pipeline_cutter.h>
 #include <ferry/pack/plan.h>
 
 #include <array>

@@ -33,7 +33,8 @@ mirror whole_mirror(const table& shape) {
   return result;
 }
 
-std::vector<mirror> after_read_back(std::vector<mirror> history, std::shared_ptr<const table> shape) {
+std::vector<mirror> after_read_back(std::vector<mirror> history,
+                                    std::shared_ptr<const table> shape) {
   const std::vector<char> read = roots_that_come_back(*shape);
   const auto was_read = [&](std::uint32_t root) { return read[shape->original(root)] != 0; };
   mirror newest{shape, whole_mirror(*shape).roots};

@@ -18,6 +18,7 @@ struct mirror {
 mirror whole_mirror(const table& shape);
 
 /// `history`, newest first, after a read-back of the roots that come back in `shape`.
-std::vector<mirror> after_read_back(std::vector<mirror> history, std::shared_ptr<const table> shape);
+std::vector<mirror> after_read_back(std::vector<mirror> history,
+                                    std::shared_ptr<const table> shape);
 
 }  // namespace ferry::detail

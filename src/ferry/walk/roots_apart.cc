@@ -12,7 +12,8 @@ bool holds(const root_type& outer, const layout& inner) {
     const auto is_inner = [&](const layout* part) { return part->identity == inner.identity; };
     return std::ranges::any_of(type->fields, is_inner, &field::type) ||
            std::ranges::any_of(type->slots, [&](const slot& member) {
-             return std::ranges::any_of(std::span(member.site, member.site->alternatives), is_inner, &site::target);
+             return std::ranges::any_of(std::span(member.site, member.site->alternatives), is_inner,
+                                        &site::target);
            });
   });
 }
@@ -29,7 +30,8 @@ bool roots_may_overlap(std::span<const root> roots) {
     *end++ = next.type;
   }
   return std::any_of(seen.begin(), end, [&](const root_type* outer) {
-    return std::any_of(seen.begin(), end, [&](const root_type* inner) { return holds(*outer, inner->type()); });
+    return std::any_of(seen.begin(), end,
+                       [&](const root_type* inner) { return holds(*outer, inner->type()); });
   });
 }
 
