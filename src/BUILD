@@ -30,6 +30,7 @@ cc_library(
 ferry_library(
     name = "cuda_without_runtime",
     linkopts = ["-ldl"],
+    linkstatic = True,  # As a shared library it could not see the static runtime's hidden symbols.
     path = "ferry/cuda",
     deps = [
         ":cuda_headers",
