@@ -60,7 +60,7 @@ class Difference : public folder_test {
   /// The cause in the message from loading the file as a `T`.
   template <class T, class Context = ferry::none>
   std::string loading() const {
-    const std::string message = error_of([&] { ferry::load<T, Context>(path); });
+    std::string message = error_of([&] { ferry::load<T, Context>(path); });
     if (!message.starts_with(path.string() + ": ")) return message;
     const std::size_t start = path.string().size() + 2;
     return message.substr(start, message.find(';') - start);

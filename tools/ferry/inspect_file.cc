@@ -58,7 +58,10 @@ void saved_file::list_slots(std::uint32_t type, const slot& place, std::vector<s
   budget.spend(place.path.size());
   if (slots_in(type) == 0) return;
   const type_entry& entry = types[type];
-  if (entry.is_slot()) return found.push_back({&entry, place.offset, place.path, place.owner});
+  if (entry.is_slot()) {
+    found.push_back({&entry, place.offset, place.path, place.owner});
+    return;
+  }
   for (const type_part& part : entry.parts) {
     for (std::uint64_t i = 0; i != entry.count; ++i) {
       slot inner = place;

@@ -55,7 +55,10 @@ class printer {
       at = contents_of(file_, file_.blocks[number]);
     }
     if (has_value) at = unwrap_array(file_, at);
-    if (!has_value || put_whole(at)) return put(std::string(wrappers, '}'));
+    if (!has_value || put_whole(at)) {
+      put(std::string(wrappers, '}'));
+      return;
+    }
     put(at.count ? "[" : "{");
     open_.push_back({at, at.count.value_or(file_.types[at.type].parts.size()), wrappers});
   }

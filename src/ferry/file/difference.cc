@@ -130,7 +130,7 @@ class comparison {
 }  // namespace
 
 std::string first_difference(const catalog& file, const catalog& program) {
-  const std::string found = comparison(file, program).run();
+  std::string found = comparison(file, program).run();
   if (!found.empty()) return found;
   return "its " + file.spell(file.root) + " has the members of this program's, laid out otherwise";
 }

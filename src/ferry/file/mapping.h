@@ -13,7 +13,7 @@ class mapping {
   /// Throws ferry::error unless `path` is a regular file that can be read.
   explicit mapping(const std::filesystem::path& path);
   mapping(mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
-  mapping& operator=(mapping other) noexcept {
+  mapping& operator=(mapping&& other) noexcept {
     std::swap(bytes_, other.bytes_);
     return *this;
   }
