@@ -12,6 +12,10 @@
 namespace ferry {
 namespace detail {
 
+// A visitor may be for kernels only. The device pass still refuses one that is for the host only.
+#if defined(__NVCC__) && !defined(__CUDA_ARCH__)
+#pragma nv_exec_check_disable
+#endif
 /// Calls `function` on `*object`, taken as the type at `index` in the list.
 template <class First, class... Rest, class Function>
 FERRY_HD decltype(auto) dispatch(std::size_t index, const void* object, Function& function) {
