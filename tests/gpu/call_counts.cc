@@ -17,6 +17,11 @@ WRAP(cudaMemcpy, (void* to, const void* from, size_t n, cudaMemcpyKind kind), (t
      (++counted.copies, counted.copied_bytes += n))
 WRAP(cudaMemcpyAsync, (void* to, const void* from, size_t n, cudaMemcpyKind kind, cudaStream_t s),
      (to, from, n, kind, s), (++counted.copies, counted.copied_bytes += n))
+WRAP(cudaMemcpy2DAsync,
+     (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t rows,
+      cudaMemcpyKind kind, cudaStream_t s),
+     (to, to_pitch, from, from_pitch, width, rows, kind, s),
+     (++counted.copies, counted.copied_bytes += width * rows))
 WRAP(cudaMalloc, (void** p, size_t n), (p, n), ++counted.allocations)
 WRAP(cudaMallocAsync, (void** p, size_t n, cudaStream_t s), (p, n, s), ++counted.allocations)
 WRAP(cudaMallocHost, (void** p, size_t n), (p, n), ++counted.allocations)

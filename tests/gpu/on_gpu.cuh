@@ -5,6 +5,8 @@
 
 #include <string>
 
+#include "tests/support/errors.h"
+
 namespace gpu_test {
 
 /// Skips without a GPU, and fails a test that leaves a CUDA error behind.
@@ -15,7 +17,8 @@ class on_gpu : public testing::Test {
   }
 
   void TearDown() override {
-    if (!IsSkipped()) EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+    if (IsSkipped()) return;
+    EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   }
 };
 

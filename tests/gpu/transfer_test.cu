@@ -1,10 +1,10 @@
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -124,16 +124,16 @@ TEST_F(Transfer, BadCountsAreRefusedBeforeAnyCopy) {
   table data(3);
   const auto calls = calls_of([&] {
     data.rows[2].count = -1;
-    EXPECT_ERROR((void)ferry::upload(data.rows), "[2].items");
+    EXPECT_FERRY_ERROR(ferry::upload(data.rows), "[2].items");
     data.rows[2] = {nullptr, 4};
-    EXPECT_ERROR((void)ferry::upload(data.rows), "null");
+    EXPECT_FERRY_ERROR(ferry::upload(data.rows), "null");
   });
   EXPECT_EQ(calls.copies, 0);
 }
 
 TEST_F(Transfer, RunningOutOfDeviceMemoryIsAnErrorAndTheNextCallWorks) {
   table data(3);
-  EXPECT_ERROR((void)ferry::upload(data.rows, ferry::options{.spare = std::size_t{1} << 40}),
+  EXPECT_FERRY_ERROR(ferry::upload(data.rows, ferry::options{.spare = std::size_t{1} << 40}),
                "out of memory");
   ferry::upload(data.rows).download(data.rows);
   EXPECT_TRUE(data.was_raised_by(0));
@@ -148,7 +148,7 @@ TEST_F(Transfer, AScribbledCountLeavesTheHostObjectsAlone) {
   table data(3);
   auto on_gpu = ferry::upload(data.rows);
   overstate_count<<<1, 1>>>(on_gpu.root());
-  EXPECT_ERROR(on_gpu.download(data.rows), "[2].items");
+  EXPECT_FERRY_ERROR(on_gpu.download(data.rows), "[2].items");
   EXPECT_TRUE(data.was_raised_by(0));
 }
 
