@@ -8,7 +8,7 @@
 
 #include <cstddef>
 #include <iterator>
-#include <ranges>
+#include <span>  // Has the range concepts too, and compiles much faster than <ranges>.
 #include <type_traits>
 
 namespace ferry {

@@ -50,9 +50,9 @@ class pipeline {
 
  private:
   template <class Launch>
-  static detail::pipeline_engine::launcher erased(Launch launch) {
-    return [launch = std::move(launch)](std::byte* arena, const detail::plan& from,
-                                        cudaStream_t stream) mutable {
+  static detail::pipeline_engine::launcher erased(Launch callable) {
+    const auto call = [](void* kept, std::byte* arena, const detail::plan& from, cudaStream_t stream) {
+      Launch& launch = *static_cast<Launch*>(kept);
       const items<T> part(arena, detail::index_in(arena, from), from.roots().size() - 1);
       if constexpr (std::invocable<Launch&, items<T>, cudaStream_t>) {
         launch(part, stream);
@@ -60,6 +60,7 @@ class pipeline {
         launch(part, stream, detail::spare_at(arena, from));
       }
     };
+    return {std::make_shared<Launch>(std::move(callable)), call};
   }
 
   detail::pipeline_engine engine_;

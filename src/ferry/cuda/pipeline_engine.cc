@@ -104,7 +104,7 @@ void pipeline_engine::launch(std::shared_ptr<const plan> planned) {
   const order when = order::async(next.stream.get());
   next.planned = std::move(planned);
   device_image& arena = next.arena.emplace(next.planned, device_image::target{.when = when});
-  launch_(arena.device(), *next.planned, when.stream);
+  launch_.call(launch_.launch.get(), arena.device(), *next.planned, when.stream);
   in_batch_from(sent_, [&] {
     check(cudaGetLastError(), "launching its kernels");
     if (arena.stats().bytes_down != 0) arena.fetch(when);

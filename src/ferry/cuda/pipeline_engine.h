@@ -8,7 +8,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -19,7 +18,10 @@ namespace ferry::detail {
 class pipeline_engine {
  public:
   /// Queues the kernels of an arena that is on its way to the device.
-  using launcher = std::function<void(std::byte* arena, const plan& from, cudaStream_t stream)>;
+  struct launcher {
+    std::shared_ptr<void> launch;
+    void (*call)(void* launch, std::byte* arena, const plan& from, cudaStream_t stream);
+  };
 
   pipeline_engine(std::size_t byte_limit, settings options, launcher launch);
 

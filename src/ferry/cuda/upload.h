@@ -6,7 +6,6 @@
 #include <ferry/host/arena.h>
 #include <ferry/host/open.h>
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>

@@ -2,7 +2,6 @@
 
 #include <ferry/describe/rules.h>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -83,14 +82,18 @@ struct entries {
   using bases = Bases;
   using list = type_list<Entries...>;
 
+  static constexpr std::size_t size = sizeof...(Entries);
+
   const char* name;
-  std::array<entry_text, sizeof...(Entries)> texts;
+  entry_text texts[sizeof...(Entries) + 1];
 };
 
 template <class... Bases, class... Entries, class Base>
 constexpr entries<type_list<Bases..., Base>, Entries...> operator+(
     const entries<type_list<Bases...>, Entries...>& so_far, base_entry<Base>) {
-  return {so_far.name, so_far.texts};
+  entries<type_list<Bases..., Base>, Entries...> result{so_far.name, {}};
+  for (std::size_t i = 0; i != sizeof...(Entries); ++i) result.texts[i] = so_far.texts[i];
+  return result;
 }
 
 template <class Bases, class... Entries, class Entry>
@@ -98,7 +101,7 @@ template <class Bases, class... Entries, class Entry>
 constexpr auto operator+(const entries<Bases, Entries...>& so_far, const Entry& next) {
   entries<Bases, Entries..., Entry> result{so_far.name, {}};
   for (std::size_t i = 0; i != sizeof...(Entries); ++i) result.texts[i] = so_far.texts[i];
-  result.texts.back() = next.text;
+  result.texts[sizeof...(Entries)] = next.text;
   return result;
 }
 

@@ -2,7 +2,6 @@
 
 #include <ferry/flat/link.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -43,7 +42,7 @@ class flat_variant {
 
  public:
   /// Where the alternative starts.
-  static constexpr std::size_t value_offset = std::max({alignof(Types)...});
+  static constexpr std::size_t value_offset = detail::largest(alignof(Types)...);
 
   FERRY_HD flat_variant() { emplace<0>(); }
   flat_variant(const flat_variant&) = delete;
@@ -107,7 +106,7 @@ class flat_variant {
   }
 
  private:
-  static constexpr std::size_t value_size = std::max({sizeof(Types)...});
+  static constexpr std::size_t value_size = detail::largest(sizeof(Types)...);
 
   std::uint8_t index_ = 0;
   alignas(value_offset) std::byte storage_[value_size];

@@ -52,6 +52,14 @@ struct size_word {
   }
 };
 
+/// The largest of some sizes. `std::max` of a list needs <algorithm>, which is slow to compile.
+template <class... Sizes>
+FERRY_HD constexpr std::size_t largest(Sizes... sizes) {
+  std::size_t result = 0;
+  ((result = sizes > result ? sizes : result), ...);
+  return result;
+}
+
 /// The first multiple of `alignment`, a power of two, that is not below `value`.
 FERRY_HD constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);

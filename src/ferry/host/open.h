@@ -6,10 +6,10 @@
 #include <ferry/unpack/read_back.h>
 #include <ferry/verify/verify.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <type_traits>
 
@@ -51,7 +51,7 @@ class arena_view {
   template <class Context>
   Context context() const {
     std::array<std::byte, sizeof(Context)> value;
-    std::copy_n(context_bytes<Context>().begin(), value.size(), value.begin());
+    std::memcpy(value.data(), context_bytes<Context>().data(), value.size());
     return std::bit_cast<Context>(value);
   }
 

@@ -1,8 +1,9 @@
 #include <ferry/layout/agreement.h>
 
-#include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace ferry::detail {
@@ -25,10 +26,16 @@ notes& all_notes() {
 
 }  // namespace
 
-bool note_layout(const void* identity, std::initializer_list<std::uint64_t> signature) noexcept {
+bool note_layout(const void* identity, const sighting* parts, std::size_t count) noexcept {
+  std::vector<std::uint64_t> signature;
+  for (const sighting& part : std::span(parts, count)) {
+    std::uint64_t offset = 0;
+    if (part.member_pointer != nullptr) std::memcpy(&offset, part.member_pointer, sizeof(offset));
+    signature.insert(signature.end(), {part.outline, part.name, offset});
+  }
   const std::scoped_lock lock(all_notes().mutex);
   auto& first = all_notes().by_type.try_emplace(identity, notes::note{signature}).first->second;
-  first.agreed &= std::ranges::equal(first.signature, signature);
+  first.agreed &= first.signature == signature;
   return true;
 }
 

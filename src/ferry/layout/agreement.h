@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ferry/describe/kind.h>
+#include <ferry/format/config.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <type_traits>
 
 // Catches a type whose layout differs between source files, as it may when it is declared under
@@ -15,8 +15,15 @@
 
 namespace ferry::detail {
 
+/// What a file sees of a type or of one of its members.
+struct sighting {
+  std::uint64_t outline;
+  std::uint64_t name = 0;
+  const void* member_pointer = nullptr;
+};
+
 /// Records one file's view of a type. Always returns true.
-bool note_layout(const void* identity, std::initializer_list<std::uint64_t> signature) noexcept;
+bool note_layout(const void* identity, const sighting* parts, std::size_t count) noexcept;
 
 /// Whether every file has seen the same.
 bool layouts_agree(const void* identity);
@@ -25,16 +32,22 @@ template <class T>
 static constexpr std::uint64_t outline_bits =
     sizeof(T) << 16 | alignof(T) << 1 | std::is_floating_point_v<std::remove_all_extents_t<T>>;
 
-template <class T, std::uint64_t... Key, auto... Pointer, unsigned... Names, class... Function>
-static bool note_parts(type_list<entry<Key, Pointer, Names, Function>...>, std::true_type) noexcept {
-  return note_layout(&type_identity_tag<T>,
-                     {outline_bits<T>, Key..., __builtin_bit_cast(std::uint64_t, Pointer)...,
-                      outline_bits<typename member_pointer<decltype(Pointer)>::type>...});
-}
+template <auto Pointer>
+static constexpr auto pointer_here = Pointer;
 
-template <class T, class... Members>
-static bool note_parts(type_list<Members...>, std::false_type) noexcept {
-  return note_layout(&type_identity_tag<T>, {outline_bits<T>, outline_bits<Members>...});
+template <class Member>
+static constexpr sighting sighting_of = {outline_bits<Member>};
+
+template <std::uint64_t Key, auto Pointer, unsigned Names, class Function>
+constexpr sighting sighting_of<entry<Key, Pointer, Names, Function>> = {
+    outline_bits<typename member_pointer<decltype(Pointer)>::type>, Key, &pointer_here<Pointer>};
+
+template <class T, class... Parts>
+static constexpr sighting sightings[1 + sizeof...(Parts)] = {{outline_bits<T>}, sighting_of<Parts>...};
+
+template <class T, class... Parts>
+static FERRY_INLINE bool note_parts(type_list<Parts...>) noexcept {
+  return note_layout(&type_identity_tag<T>, sightings<T, Parts...>, 1 + sizeof...(Parts));
 }
 
 template <class T>
@@ -49,8 +62,7 @@ constexpr auto parts_of() {
 }
 
 template <class T>
-static const bool layout_note =
-    note_parts<T>(decltype(parts_of<T>()){}, std::bool_constant<described<T>>{});
+static const bool layout_note = note_parts<T>(decltype(parts_of<T>()){});
 
 template <const bool*>
 struct use_note {};

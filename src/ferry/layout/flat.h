@@ -14,7 +14,6 @@
 #include <ferry/layout/agreement.h>
 #include <ferry/layout/view.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -45,8 +44,7 @@ constexpr auto own_rule_type() {
     return std::type_identity<linking_rule>{};
   } else {
     using self = argument<Entry, names_self, struct_view<T>>;
-    return std::type_identity<std::invoke_result_t<typename Entry::function, const self&,
-                                                   type_list<>, type_list<>, type_list<>>>{};
+    return std::type_identity<decltype(typename Entry::function{}(std::declval<const self&>(), type_list<>{}, type_list<>{}, type_list<>{}))>{};
   }
 }
 
@@ -235,7 +233,7 @@ using flat = detail::with_const_of<T, detail::flat_with<T>>;
 
 /// The flat type of a described `T` that holds pointers. Write it as `flat<T>`.
 template <class T>
-struct alignas(std::max(alignof(T), alignof(typename detail::flat_members<T>::type))) flat_struct
+struct alignas(detail::largest(alignof(T), alignof(typename detail::flat_members<T>::type))) flat_struct
     : detail::flat_members<T>::type {
   FERRY_HD friend void swap(flat_struct& a, flat_struct& b) noexcept {
     detail::swap_by_assignment(a, b);

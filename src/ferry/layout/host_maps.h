@@ -4,7 +4,6 @@
 #include <ferry/layout/map_order.h>
 #include <ferry/layout/site.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
@@ -42,7 +41,7 @@ class open_map final : public change {
       undo();
       throw;
     }
-    std::sort(dropped_.begin(), dropped_.end());
+    sort_addresses(dropped_);
   }
 
   const void* const* nodes() const override {
@@ -55,7 +54,7 @@ class open_map final : public change {
 
   void commit() noexcept override {
     for (node& next : nodes_) {
-      if (std::binary_search(dropped_.begin(), dropped_.end(), address_of(next))) continue;
+      if (has_address(dropped_, address_of(next))) continue;
       map_.insert(map_.end(), std::move(next));
     }
   }

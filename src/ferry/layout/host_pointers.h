@@ -78,12 +78,13 @@ constexpr host_operations pointer_operations() {
   if constexpr (kind_is<Pointer, kind::unique_pointer>) {
     if constexpr (transferable<Pointer>) {
       host.destroy = [](void* target) { const Pointer last_owner(static_cast<Target*>(target)); };
-      if constexpr (can_make && one_of<typename Pointer::deleter_type,
-                                       std::default_delete<held<Pointer>>,
-                                       std::default_delete<held<Pointer>[]>>) {
+      if constexpr (can_make && std::is_same_v<Pointer, std::unique_ptr<typename pointee<Pointer>::type>>) {
         host.make = []([[maybe_unused]] std::uint64_t count) -> void* {
-          if constexpr (to_array<Pointer>) return new Target[count]();
-          return new Target();
+          if constexpr (to_array<Pointer>) {
+            return new Target[count]();
+          } else {
+            return new Target();
+          }
         };
       }
     }

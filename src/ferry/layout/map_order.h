@@ -1,12 +1,11 @@
 #pragma once
 
 #include <ferry/describe/kind.h>
+#include <ferry/layout/sort_entries.h>
 #include <ferry/walk/parallel.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <type_traits>
 #include <vector>
 
@@ -74,71 +73,22 @@ std::vector<entry_list> parts_of(const Map& map, unsigned threads) {
   return parts;
 }
 
-/// What entries are sorted by: a copy of a small key, so that comparing misses no cache.
 template <class Map>
-struct sort_key {
+const auto& key_at(const void* entry) {
+  return key_in<Map>(*static_cast<const typename Map::value_type*>(entry));
+}
+
+template <class Map>
+constexpr entry_order order_of() {
   using key = typename Map::key_type;
-  static constexpr bool is_copy = std::is_arithmetic_v<key> || std::is_enum_v<key>;
-
-  static const key& key_of(const void* entry) {
-    return key_in<Map>(*static_cast<const typename Map::value_type*>(entry));
+  if constexpr (std::is_integral_v<key> && sizeof(key) <= sizeof(std::uint64_t)) {
+    return {.rank = [](const void* entry) {
+      constexpr std::uint64_t sign = std::is_signed_v<key> ? std::uint64_t{1} << 63 : 0;
+      return static_cast<std::uint64_t>(key_at<Map>(entry)) ^ sign;
+    }};
+  } else {
+    return {.less = [](const void* a, const void* b) -> bool { return key_at<Map>(a) < key_at<Map>(b); }};
   }
-
-  static sort_key of(const void* const* entries, std::size_t i) {
-    sort_key result{entries[i], static_cast<std::uint32_t>(i), {}};
-    if constexpr (is_copy) result.copy = key_of(entries[i]);
-    return result;
-  }
-
-  const key& value() const {
-    if constexpr (is_copy) {
-      return copy;
-    } else {
-      return key_of(entry);
-    }
-  }
-
-  bool operator<(const sort_key& other) const {
-    return value() < other.value() || (!(other.value() < value()) && position < other.position);
-  }
-
-  const void* entry;
-  std::uint32_t position;  ///< Keeps equal keys in the order that they had.
-  std::conditional_t<is_copy, key, char> copy;
-};
-
-/// A stable sample sort.
-template <class Key>
-void sort_entries(const void** entries, std::size_t count, unsigned threads) {
-  const std::size_t buckets = threads < 2 ? 1 : 64;
-  constexpr std::size_t oversampling = 8;
-  std::vector<Key> sample(buckets == 1 ? 0 : buckets * oversampling);
-  for (std::size_t i = 0; i != sample.size(); ++i) sample[i] = Key::of(entries, count * i / sample.size());
-  std::sort(sample.begin(), sample.end());
-
-  std::vector<std::vector<Key>> sent(buckets * buckets);
-  run_tasks(threads, buckets, [&](std::size_t from) {
-    const std::size_t last = count * (from + 1) / buckets;
-    for (std::size_t i = count * from / buckets; i != last; ++i) {
-      if (i + 16 < last) __builtin_prefetch(entries[i + 16]);
-      const Key next = Key::of(entries, i);
-      std::size_t to = 0;
-      for (std::size_t step = buckets / 2; step != 0; step /= 2) {
-        to += next < sample[(to + step) * oversampling] ? 0 : step;
-      }
-      sent[from * buckets + to].push_back(next);
-    }
-  });
-  std::vector<std::size_t> starts(buckets + 1);
-  for (std::size_t i = 0; i != sent.size(); ++i) starts[i % buckets + 1] += sent[i].size();
-  for (std::size_t to = 0; to != buckets; ++to) starts[to + 1] += starts[to];
-  run_tasks(threads, buckets, [&](std::size_t to) {
-    std::vector<Key> keys(starts[to + 1] - starts[to]);
-    auto end = keys.begin();
-    for (std::size_t i = to; i < sent.size(); i += buckets) end = std::copy(sent[i].begin(), sent[i].end(), end);
-    std::sort(keys.begin(), keys.end());
-    for (std::size_t i = 0; i != keys.size(); ++i) entries[starts[to] + i] = keys[i].entry;
-  });
 }
 
 template <class Map>
@@ -153,7 +103,7 @@ void gather_map(const void* member, void* out, unsigned threads) {
   } else {
     for (const entry_list& part : parts_of(map, threads)) end = std::copy(part.begin(), part.end(), end);
   }
-  if constexpr (!ascending<Map>) sort_entries<sort_key<Map>>(entries, map.size(), threads);
+  if constexpr (!ascending<Map>) sort_entries({entries, map.size()}, order_of<Map>(), threads);
 }
 
 }  // namespace ferry::detail

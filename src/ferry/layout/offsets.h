@@ -3,9 +3,9 @@
 #include <ferry/layout/flat.h>
 #include <ferry/layout/layout.h>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -13,40 +13,53 @@
 
 namespace ferry::detail {
 
-/// In the Itanium ABI, a pointer to a data member is its offset.
-template <class Class, class Member, class Owner>
-FERRY_INLINE std::uint64_t offset_in(Member Owner::* pointer) {
-  return std::bit_cast<std::uint64_t>(static_cast<Member Class::*>(pointer));
+/// A pointer to a data member of `Class`, in memory. In the Itanium ABI its bits are the offset.
+template <class Class, auto Pointer>
+inline constexpr typename member_pointer<decltype(Pointer)>::type Class::* stored_offset = Pointer;
+
+struct stored_measure {
+  FERRY_INLINE measure load() const {
+    measure result;
+    std::memcpy(&result[host_geometry], host, sizeof(std::uint64_t));
+    std::memcpy(&result[flat_geometry], flat, sizeof(std::uint64_t));
+    return result;
+  }
+
+  const void* host;
+  const void* flat;
+};
+
+template <class T, class Entries, class Flat>
+struct offset_table;
+
+template <class T, class... Entries, class Struct, auto... Pointers>
+struct offset_table<T, type_list<Entries...>, members<Struct, Pointers...>> {
+  static constexpr stored_measure of[sizeof...(Entries) + 1] = {
+      {&stored_offset<T, Entries::pointer>, &stored_offset<flat_struct<T>, Pointers>}...};
+};
+
+template <class T, class... Entries>
+struct offset_table<T, type_list<Entries...>, T> {
+  static constexpr stored_measure of[sizeof...(Entries) + 1] = {
+      {&stored_offset<T, Entries::pointer>, &stored_offset<T, Entries::pointer>}...};
+};
+
+template <class T>
+constexpr auto find_offsets() {
+  if constexpr (std::is_same_v<flat_with<T>, T>) {
+    return offset_table<T, entries_of<T>, T>{};
+  } else {
+    return offset_table<T, entries_of<T>, flat_members<T>>{};
+  }
 }
 
-template <std::size_t Index, class T>
-struct numbered {};
+/// `of` has the offsets of T's described members, in the order of their entries.
+template <class T>
+using offsets_in = decltype(find_offsets<T>());
 
-template <class Sequence, class... Types>
-struct all_numbered;
-template <std::size_t... Index, class... Types>
-struct all_numbered<std::index_sequence<Index...>, Types...> : numbered<Index, Types>... {};
-
-template <std::size_t Index, class T>
-T select(numbered<Index, T>*);
-
-template <std::size_t Index, class... Types>
-auto type_at(type_list<Types...>) -> decltype(select<Index>(
-    static_cast<all_numbered<std::index_sequence_for<Types...>, Types...>*>(nullptr)));
-
-template <class Struct, auto... Pointers>
-type_list<std::integral_constant<decltype(Pointers), Pointers>...> pointers_in(
-    members<Struct, Pointers...>);
-
-template <class T, std::size_t Index>
-inline measure member_offset() {
-  const std::uint64_t host = offset_in<T>(decltype(type_at<Index>(entries_of<T>{}))::pointer);
-  if constexpr (std::is_same_v<flat_with<T>, T>) {
-    return {host, host};
-  } else {
-    using pointer = decltype(type_at<Index>(pointers_in(flat_members<T>{})));
-    return {host, offset_in<flat_struct<T>>(pointer::value)};
-  }
+template <class T>
+inline measure member_offset(std::size_t index) {
+  return offsets_in<T>::of[index].load();
 }
 
 /// The distance from an object to the part of it that `find` gives. `find` only forms an address.

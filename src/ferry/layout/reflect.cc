@@ -5,7 +5,7 @@
 namespace ferry::detail {
 
 const layout& slot_layout(const outline& outline, const char* name,
-                          std::initializer_list<site> alternatives) {
+                          std::span<const site> alternatives) {
   return layout_builder(outline, form::slot, name).one_slot(enrol(alternatives)).finish();
 }
 
@@ -27,12 +27,12 @@ const layout& aggregate_layout(const outline& outline, const void* start,
 
 const layout& described_layout(const outline& outline, const char* name, const entry_text* texts,
                                std::initializer_list<described_member> bases,
-                               std::initializer_list<described_member> members) {
+                               std::span<const member_recipe> members) {
   layout_builder builder(outline, form::fields, name);
   for (const described_member& base : bases) builder.part({"", "", &base.type(), base.offset});
-  for (const described_member& member : members) {
+  for (const member_recipe& member : members) {
     const entry_text& text = *texts++;
-    builder.member({text.name, text.rule, &member.type(), member.offset}, member.travels,
+    builder.member({text.name, text.rule, &member.type(), member.offset.load()}, member.travels,
                    member.is_const);
   }
   return builder.finish();

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -73,13 +74,13 @@ template <class Source>
 constexpr site site_for(storage how, layout_finder target, const host_operations& host) {
   site result{.storage = how, .shape = Source::rule::kind, .travels = Source::rule::travels,
               .names = Source::names, .rule_varies = Source::varies, .find_target = target, .host = host};
-  if constexpr (!std::is_same_v<Source, no_source>) result.evaluate = evaluate<Source>;
+  if constexpr (!Source::is_blank()) result.evaluate = evaluate<Source>;
   return result;
 }
 
 /// A layout that is one slot.
 const layout& slot_layout(const outline& outline, const char* name,
-                          std::initializer_list<site> alternatives);
+                          std::span<const site> alternatives);
 
 /// A layout whose fields lie at the addresses given, in an object at `start`.
 struct found_member {
@@ -89,15 +90,22 @@ struct found_member {
 const layout& aggregate_layout(const outline& outline, const void* start,
                                std::initializer_list<found_member> members);
 
+/// A member of a described type. It is constant data, which compiles faster than code would.
+struct member_recipe {
+  layout_finder type;
+  stored_measure offset;
+  direction travels;
+  bool is_const;
+};
+
 struct described_member {
   layout_finder type;
   measure offset;
-  direction travels = both_ways;
   bool is_const = false;
 };
 const layout& described_layout(const outline& outline, const char* name, const entry_text* texts,
                                std::initializer_list<described_member> bases,
-                               std::initializer_list<described_member> members);
+                               std::span<const member_recipe> members);
 const layout& tuple_layout(const outline& outline, const char* name,
                            std::initializer_list<described_member> parts);
 

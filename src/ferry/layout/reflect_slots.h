@@ -57,8 +57,9 @@ constexpr site pointer_site() {
 template <class Pointer, class Flat, class Source, class Environment, class... Alternatives>
 const layout& reflect_alternatives(type_list<Alternatives...>) {
   static_assert(sizeof...(Alternatives) < 256, "ferry: a pointer has at most 255 target types");
-  return slot_layout(outline_of<Pointer, Flat>(), "link",
-                     {pointer_site<Pointer, Alternatives, Source, Environment>()...});
+  static constexpr outline shape = outline_of<Pointer, Flat>();
+  static constexpr site sites[] = {pointer_site<Pointer, Alternatives, Source, Environment>()...};
+  return slot_layout(shape, "link", sites);
 }
 
 template <class Pointer, class Rule>
@@ -108,14 +109,14 @@ const layout& reflect_span() {
                                      span_operations<Span>());
   only.read_only = std::is_const_v<held<Span>>;
   if constexpr (kind_is<Span, kind::span>) only.fixed_size = Span::extent != std::dynamic_extent;
-  return slot_layout(outline_of<Span, Flat>(), kind_is<Span, kind::span> ? "span" : "string_view", {only});
+  return slot_layout(outline_of<Span, Flat>(), kind_is<Span, kind::span> ? "span" : "string_view", {&only, 1});
 }
 
 /// An element of a gathered container: a pointer on the host, the value itself in an arena.
 template <class Flat, layout_finder Value>
 const layout& node_layout() {
-  static const layout& result = slot_layout(outline_of<const void*, Flat>(), "node",
-                                            {site_for<no_source>(storage::node, Value, {})});
+  static constexpr site only = site_for<no_source>(storage::node, Value, {});
+  static const layout& result = slot_layout(outline_of<const void*, Flat>(), "node", {&only, 1});
   return result;
 }
 
@@ -131,7 +132,7 @@ const layout& reflect_sequence() {
   only.moves_to_shrink = !requires(C& c) { c.get_allocator(); };
   only.copies_to_grow = contiguous<C> && !movable_without_fail<held<C>>;
   only.terminated = kind_is<C, kind::string>;
-  return slot_layout(outline_of<C, Flat>(), only.terminated ? "string" : "vector", {only});
+  return slot_layout(outline_of<C, Flat>(), only.terminated ? "string" : "vector", {&only, 1});
 }
 
 template <class Map, class FlatEntry, class Source, class Environment>
@@ -159,7 +160,7 @@ const layout& reflect_map() {
       map_operations<Map, entry>());
   only.keyed = true;
   only.has_values = has_mapped_type<Map>;
-  return slot_layout(outline_of<Map, Flat>(), has_mapped_type<Map> ? "map" : "set", {only});
+  return slot_layout(outline_of<Map, Flat>(), has_mapped_type<Map> ? "map" : "set", {&only, 1});
 }
 
 template <class Choice, class Flat, class Source, class Environment, class... Values,
@@ -167,16 +168,14 @@ template <class Choice, class Flat, class Source, class Environment, class... Va
 const layout& reflect_choice(type_list<Values...>, std::index_sequence<Index...>) {
   static_assert(sizeof...(Values) < 256, "ferry: a variant has at most 255 alternatives");
   using below = source_below<Choice, Source, step::block>;
-  const auto alternative = [](layout_finder value, const host_operations& host) {
+  constexpr auto alternative = [](layout_finder value, const host_operations& host) {
     site result = container_site<Source>(storage::choice, value, host);
     result.optional = kind_is<Choice, kind::optional>;
     result.payload = alignof(Flat);
     return result;
   };
-  return slot_layout(outline_of<Choice, Flat>(),
-                     kind_is<Choice, kind::optional> ? "optional" : "variant",
-                     {alternative(find_layout<Values, below, Environment>(),
-                                  choice_operations<Choice, Values, Index>())...});
+  static constexpr site sites[] = {alternative(find_layout<Values, below, Environment>(), choice_operations<Choice, Values, Index>())...};
+  return slot_layout(outline_of<Choice, Flat>(), kind_is<Choice, kind::optional> ? "optional" : "variant", sites);
 }
 
 template <class T, class Flat, class Source, class Environment>
@@ -184,8 +183,8 @@ const layout& reflect_when() {
   static_assert(std::is_trivially_copyable_v<T>,
                 "ferry: ferry::when is for members of C unions; use std::variant for this type");
   using below = std::conditional_t<has_inner<typename Source::rule>::value, element_source<Source, step::block, false>, no_source>;
-  return slot_layout(outline_of<T, Flat>(), "when",
-                     {site_for<Source>(storage::when, find_layout<T, below, Environment>(), {})});
+  static constexpr site only = site_for<Source>(storage::when, find_layout<T, below, Environment>(), {});
+  return slot_layout(outline_of<T, Flat>(), "when", {&only, 1});
 }
 
 }  // namespace ferry::detail

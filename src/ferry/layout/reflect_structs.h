@@ -52,7 +52,7 @@ const layout& reflect_aggregate() {
 }
 
 template <class T, class Entry, std::size_t Index, class Environment>
-described_member reflect_member() {
+constexpr member_recipe reflect_member() {
   using member = member_type<Entry>;
   using source = source_of<T, Entry, Environment>;
   using rule = typename source::rule;
@@ -63,18 +63,20 @@ described_member reflect_member() {
   static_assert(std::is_same_v<flat_with<member, rule>, flat_with<member, own_rule<T, Entry>>>,
                 "ferry: a rule that reads parent, root or context cannot contain opaque or skip");
   return {find_layout<member, source, typename Environment::template held_by<T>>(),
-          member_offset<T, Index>(), rule::travels,
-          std::is_const_v<std::remove_all_extents_t<member>>};
+          offsets_in<T>::of[Index], rule::travels, std::is_const_v<std::remove_all_extents_t<member>>};
 }
 
 template <class T, class Environment, class... Bases, class... Entries, std::size_t... Index>
 const layout& reflect_described(type_list<Bases...>, type_list<Entries...>,
                                 std::index_sequence<Index...>) {
-  constexpr auto description = description_of<T>();
-  return described_layout(
-      outline_of<T, flat_with<T>>(), description.name, description.texts.data(),
-      {{find_layout<Bases, no_source, Environment>(), base_offset<T, Bases>()}...},
-      {reflect_member<T, Entries, Index, Environment>()...});
+  static constexpr struct {
+    outline shape = outline_of<T, flat_with<T>>();
+    decltype(description_of<T>()) description = description_of<T>();
+    member_recipe members[sizeof...(Entries) + 1] = {reflect_member<T, Entries, Index, Environment>()...};
+  } all;
+  return described_layout(all.shape, all.description.name, all.description.texts,
+                          {{find_layout<Bases, no_source, Environment>(), base_offset<T, Bases>()}...},
+                          {all.members, sizeof...(Entries)});
 }
 
 template <std::size_t Index, class Tuple>
@@ -100,7 +102,6 @@ const layout& reflect_tuple(type_list<Parts...>, std::index_sequence<Index...>) 
       outline_of<T, Flat>(), kind_is<T, kind::pair> ? "pair" : "tuple",
       {{find_layout<Parts, std::conditional_t<Entry && Index == 0, no_source, Source>, Environment>(),
         {part_offset<Index, T>(), part_offset<Index, Flat>()},
-        both_ways,
         !Entry && std::is_const_v<Parts>}...});
 }
 

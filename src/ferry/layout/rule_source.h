@@ -29,6 +29,7 @@ using no_environment = environment<void, void, void>;
 
 struct no_source {
   using rule = no_rule;
+  static constexpr bool is_blank() { return true; }
   static constexpr unsigned names = 0;
   static constexpr bool varies = false;
   static constexpr std::size_t level = 0;
@@ -56,6 +57,15 @@ struct finder {
 template <unsigned Name, class Object>
 using named = finder<Name, std::conditional_t<Name != 0, Object, void>>;
 
+constexpr bool has_no_numbers(const rule_values& values) {
+  return values.count == 0 && values.choice == 0 && values.alignment == 1 && !values.has_capacity && !values.or_null;
+}
+
+template <class Function>
+concept gives_blank_rule = requires {
+  typename std::enable_if_t<has_no_numbers(Function{}(type_list<>{}, type_list<>{}, type_list<>{}, type_list<>{}).values)>;
+};
+
 /// The rule written in an entry of T's description.
 template <class T, class Entry, class Environment>
 struct entry_source {
@@ -79,6 +89,12 @@ struct entry_source {
   using rule = decltype(typename Entry::function{}(self::at(nullptr, {}), parent::at(nullptr, {}),
                                                    root::at(nullptr, {}), context::at(nullptr, {})));
 
+  /// Whether the rule is a constant with no numbers in it, as `ferry::one` is.
+  static constexpr bool is_blank() {
+    if constexpr (names == 0 && rule::kind != shape::array && rule::kind != shape::when) return gives_blank_rule<typename Entry::function>;
+    return false;
+  }
+
   template <class Use>
   FERRY_INLINE static void with(scope& in, position at, const Use& use) {
     use(typename Entry::function{}(self::at(&in, at), parent::at(&in, at), root::at(&in, at),
@@ -96,6 +112,7 @@ enum class step { same_place, fixed_array, block };
 template <class Outer, step Step, bool Through>
 struct element_source {
   using rule = std::conditional_t<Through, typename Outer::rule, inner_rule<typename Outer::rule>>;
+  static constexpr bool is_blank() { return Through && Outer::is_blank(); }
   static constexpr unsigned names = Outer::names;
   static constexpr bool varies = Outer::varies || !(Through || requires { Outer::rule::inner_type::kind; });
   static constexpr std::size_t level =

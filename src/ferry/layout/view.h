@@ -89,8 +89,8 @@ FERRY_INLINE view<T> view_at(const spot& where) {
 }
 
 // Defined beside the flat types, which in turn depend on the types of views.
-template <class T, std::size_t Index>
-measure member_offset();
+template <class T>
+measure member_offset(std::size_t index);
 template <class T, class Base>
 measure base_offset();
 template <class T>
@@ -174,7 +174,7 @@ template <class T>
 struct struct_view : members_of<T, view_map<T>>::type {
   FERRY_INLINE explicit struct_view(const spot& where)
       : struct_view(where, bases_of<T>{}, entries_of<T>{},
-                    std::make_index_sequence<description_of<T>().texts.size()>{}) {}
+                    std::make_index_sequence<decltype(description_of<T>())::size>{}) {}
 
  private:
   template <class... Bases, class... Entries, std::size_t... Index>
@@ -182,7 +182,7 @@ struct struct_view : members_of<T, view_map<T>>::type {
                            type_list<Entries...>, std::index_sequence<Index...>)
       : members_of<T, view_map<T>>::type{
             {view_at<Bases>(where + base_offset<T, Bases>())...},
-            view_at<readable<Entries>>(where + member_offset<T, Index>())...} {}
+            view_at<readable<Entries>>(where + member_offset<T>(Index))...} {}
 };
 
 }  // namespace ferry::detail

@@ -41,7 +41,7 @@ class plan {
   const table& records() const { return table_; }
   const detail::regions& regions() const { return regions_; }
   const detail::settings& settings() const { return settings_; }
-  std::span<const root> roots() const { return roots_; }
+  std::span<const root> roots() const { return {roots_.data(), roots_.size()}; }
   std::uint64_t root_offset(std::uint32_t index = 0) const;
   statistics stats() const;
 

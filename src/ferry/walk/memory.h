@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include <ferry/format/encoding.h>
+
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -65,7 +66,7 @@ class raw_vector {
 
  private:
   __attribute__((noinline)) void grow(std::size_t size) {
-    host_memory larger(std::max({size * sizeof(T), 2 * memory_.capacity(), std::size_t{768}}));
+    host_memory larger(largest(size * sizeof(T), 2 * memory_.capacity(), std::size_t{768}));
     if (size_ != 0) std::memcpy(larger.data(), data(), size_ * sizeof(T));
     memory_ = std::move(larger);
   }

@@ -2,9 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <mutex>
-#include <utility>
 
 namespace ferry::detail {
 
@@ -18,13 +17,13 @@ class text_lengths {
   /// `limit` reaches to the end of the arena.
   std::uint64_t measure(const std::byte* text, std::uint64_t unit, std::uint64_t limit);
 
-  void clear() { starts_.clear(); }
+  void clear() { known_.reset(); }
 
  private:
-  std::mutex mutex_;
+  struct known_texts;
 
-  /// From a unit and the address of a terminator to the lowest known start of its text.
-  std::map<std::pair<std::uint64_t, const std::byte*>, const std::byte*> starts_;
+  std::mutex mutex_;
+  std::shared_ptr<known_texts> known_;
 };
 
 }  // namespace ferry::detail
