@@ -40,7 +40,7 @@ std::shared_ptr<const plan> plan_with_index(std::span<const root> items, setting
 }
 
 const std::uint64_t* index_in(const std::byte* arena, const plan& from) {
-  const table& records = from.records();
+  const table& records = from.brief_records();
   const std::uint32_t list = records[records.roots - 1].link;
   if (records[list].count == 0) return nullptr;
   return reinterpret_cast<const std::uint64_t*>(arena + records.offset_of(list));

@@ -79,7 +79,13 @@ struct layout {
 
   /// Whether a rule in or below it reads the object that holds it. Set by `root_type`.
   mutable bool contextual = false;
+
+  /// Whether it has a few slots, and each leads to a plain array. Set by `root_type`.
+  mutable bool ends_in_leaves = false;
 };
+
+inline constexpr std::size_t most_leaf_slots = 16;
+inline constexpr std::uint64_t most_leaf_alignment = 32;
 
 /// What a layout's builder knows of a type before it looks inside.
 struct outline {

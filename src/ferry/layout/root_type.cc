@@ -100,6 +100,15 @@ bool reads_its_holder(const layout& type) {
   });
 }
 
+bool ends_in_leaves(const layout& type) {
+  return !type.slots.empty() && type.slots.size() <= most_leaf_slots &&
+         std::ranges::all_of(type.slots, [](const slot& member) {
+           const layout& target = *member.site->target;
+           return member.site->is_plain && target.dense && target.bools.empty() &&
+                  std::ranges::max(target.alignment) <= most_leaf_alignment;
+         });
+}
+
 const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
@@ -111,6 +120,7 @@ const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   for (const layout* type : result->layouts) {
     // Other threads may be reading what an earlier root has set.
     if (!type->contextual && reads_its_holder(*type)) type->contextual = true;
+    if (!type->ends_in_leaves && ends_in_leaves(*type)) type->ends_in_leaves = true;
   }
   return *result.release();
 }

@@ -30,6 +30,7 @@ struct root_type {
   /// The sizes of the last large walk, as a guess at the next one's.
   mutable std::atomic<std::uint32_t> last_records = 0;
   mutable std::atomic<std::uint32_t> last_visits = 0;
+  mutable std::atomic<bool> last_shared = false;  ///< The last walk found shared memory.
 };
 
 }  // namespace ferry::detail

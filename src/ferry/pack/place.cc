@@ -3,10 +3,10 @@
 #include <ferry/pack/place.h>
 #include <ferry/walk/parallel.h>
 #include <ferry/walk/select.h>
+#include <ferry/walk/sheets.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
 namespace ferry::detail {
@@ -14,23 +14,53 @@ namespace {
 
 enum group : std::uint8_t { input, in_and_out, output, scratch, group_count };
 
-/// Records are placed in chunks of a fixed length, so that offsets do not depend on the threads.
-constexpr std::uint32_t chunk_length = 512;
-
 /// Native kernels may read an array as float4.
 constexpr std::uint64_t vector_alignment = 16;
 
-/// One chunk's share of one group.
-struct stretch {
-  std::uint64_t start = 0;
-  std::uint64_t previous_end = 0;
-  std::uint64_t size = 0;
-  std::uint64_t alignment = 1;
-  std::uint64_t blocks = 0;
+/// What placement needs to know of a block.
+struct item {
+  group where;
+  std::uint64_t bytes;
+  std::uint64_t alignment;
+  std::uint64_t phase = 0;
   std::uint64_t unfilled = 0;
 };
 
-using chunk = std::array<stretch, group_count>;
+/// The same for all the leaves of one slot.
+struct leaf_item {
+  group where;
+  std::uint64_t alignment;
+  std::uint64_t size;
+  std::uint64_t terminator;
+};
+
+struct placement {
+  std::uint64_t offset;
+  std::uint64_t gap;
+};
+
+/// One chunk's share of one group.
+struct stretch {
+  std::uint64_t cursor = 0;
+  std::uint64_t previous_end = 0;
+  std::uint64_t alignment = 1;
+  std::uint64_t blocks = 0;
+  std::uint64_t unfilled = 0;
+
+  FERRY_INLINE placement take(const item& next) {
+    const std::uint64_t offset = cursor + ((next.phase - cursor) & (next.alignment - 1));
+    const std::uint64_t gap = offset - previous_end;
+    cursor = previous_end = offset + next.bytes;
+    return {offset, gap};
+  }
+};
+
+/// Records are placed in chunks that do not depend on the threads, so that offsets do not either.
+struct chunk {
+  wave records;
+  const sheet* leaves;  ///< Null unless the records are leaves.
+  std::array<stretch, group_count> shares;
+};
 
 FERRY_INLINE group group_of(const block& record) {
   if (record.has(block::flow) && record.count != 0) [[likely]] return in_and_out;
@@ -43,14 +73,33 @@ FERRY_INLINE group group_of(const block& record) {
   throw error("arena", "it would be larger than the limit of 64 TiB", "check the counts");
 }
 
+/// Measures each chunk, gives each its start, and then goes through it again to assign offsets.
 class placer {
  public:
   explicit placer(table& records) : table_(records) {
-    chunks_.resize((records.size() + chunk_length - 1) / chunk_length);
+    const std::uint32_t end = records.size() + records.leaves.size();
+    const std::uint32_t length = std::clamp(end / 256, 256U, 4096U);
+    std::uint32_t next = 0;
+    const auto add = [&](std::uint32_t last, const sheet* leaves) {
+      chunks_.resize(chunks_.size() + 1);
+      chunk& added = chunks_[chunks_.size() - 1];
+      added.records = {std::exchange(next, last), last};
+      added.leaves = leaves;
+    };
+    const auto add_up_to = [&](std::uint32_t last) {
+      while (next != last) add(next + std::min(length, last - next), nullptr);
+    };
+    chunks_.reserve(end / length + records.sheets.size() + 1);
+    for (const sheet& part : records.sheets) {
+      add_up_to(part.children.first);
+      add(part.children.last, records.leaves.size() != 0 ? &part : nullptr);
+    }
+    add_up_to(end);
+    threads_ = end > 4096 ? records.threads : 1;
   }
 
   regions place(std::uint64_t start, std::uint64_t spare_bytes) {
-    each_chunk([this](std::size_t c) { measure(c); });
+    each_chunk([this](chunk& part) { measure(part); });
     result_.alignment = vector_alignment;
     end_ = start;
     lay_out(input);
@@ -63,7 +112,11 @@ class placer {
     result_.download_end = end_;
     lay_out(scratch);
     result_.size = end_;
-    each_chunk([this](std::size_t c) { assign(c); });
+    if (end_ > leaf::most_offset) {
+      spell_out(table_);
+      for (chunk& part : chunks_) part.leaves = nullptr;
+    }
+    each_chunk([this](chunk& part) { assign(part); });
 
     run_ranges(table_.threads, table_.aliases.size(), 4096, [&](std::size_t first, std::size_t last) {
       for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
@@ -76,59 +129,68 @@ class placer {
  private:
   template <class Visit>
   void each_chunk(Visit visit) {
-    run_ranges(table_.size() > 4096 ? table_.threads : 1, chunks_.size(), 1, [&](std::size_t first, std::size_t last) {
-      for (std::size_t c = first; c != last; ++c) visit(c);
+    run_ranges(threads_, chunks_.size(), 1, [&](std::size_t first, std::size_t last) {
+      for (std::size_t c = first; c != last; ++c) visit(chunks_[c]);
     });
   }
 
-  /// Calls `visit(record, share)` on a chunk's blocks. Most are in one group, whose share can then
-  /// stay in registers.
+  FERRY_INLINE item item_of(const block& record, geometry in) const {
+    const site& how = record.site();
+    const std::uint64_t size = how.target->size[in];
+    const bool is_native_array = in == host_geometry && (how.shape != shape::one || record.count > 1);
+    return {group_of(record), units_of(record) * size,
+            std::max(record.alignment(), is_native_array ? vector_alignment : 1), record.gap, record.spare * size};
+  }
+
+  /// Calls `visit(record or leaf, item, share)` on a chunk's blocks. Most are in one group, whose
+  /// share can then stay in registers.
   template <class Visit>
-  FERRY_INLINE void each_block(std::size_t c, chunk& shares, Visit visit) const {
-    const auto first = static_cast<std::uint32_t>(c * chunk_length);
+  FERRY_INLINE void each_block(chunk& part, Visit visit) const {
+    const geometry in = table_.arena_geometry;
     group current = in_and_out;
-    stretch share = shares[current];
-    select(table_, {first, first + std::min(chunk_length, table_.size() - first)}, is_placed,
-           [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-             block& record = table_[i];
-             if (const group wanted = group_of(record); wanted != current) {
-               shares[std::exchange(current, wanted)] = share;
-               share = shares[wanted];
-             }
-             visit(record, share);
-           });
-    shares[current] = share;
-  }
-
-  FERRY_INLINE std::uint64_t bytes_of(const block& record) const {
-    return units_of(record) * record.type().size[table_.arena_geometry];
-  }
-
-  /// The first offset from `cursor` on that has the block's alignment and phase.
-  FERRY_INLINE static std::uint64_t next_fit(std::uint64_t cursor, const block& record) {
-    return cursor + ((record.gap - cursor) & (record.alignment() - 1));
-  }
-
-  void measure(std::size_t c) {
-    const bool is_native = table_.arena_geometry == host_geometry;
-    each_block(c, chunks_[c] = {}, [&](block& record, stretch& share) FERRY_INLINE_LAMBDA {
-      if (is_native && record.alignment() < vector_alignment &&
-          (record.site().shape != shape::one || record.count > 1)) {
-        record.alignment_log = std::countr_zero(vector_alignment);
+    stretch share = part.shares[current];
+    const auto offer = [&](auto& target, const item& next) FERRY_INLINE_LAMBDA {
+      if (next.where != current) {
+        part.shares[std::exchange(current, next.where)] = share;
+        share = part.shares[current];
       }
-      share.size = next_fit(share.size, record) + bytes_of(record);
-      share.alignment = std::max(share.alignment, record.alignment());
-      share.unfilled += record.spare * record.type().size[table_.arena_geometry];
+      visit(target, next, share);
+    };
+    if (part.leaves == nullptr) {
+      select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA { offer(table_[i], item_of(table_[i], in)); });
+    } else {
+      const leaf_kinds of_sheet(table_, *part.leaves);
+      const std::span<const leaf_kind> kinds = of_sheet.all();
+      std::array<leaf_item, most_leaf_slots> items;
+      for (std::size_t s = 0; s != kinds.size(); ++s) {
+        const item one = item_of(leaf{nullptr, 1, 0, 0}.as_record(kinds[s].model), in);
+        items[s] = {one.where, one.alignment, kinds[s].size, kinds[s].terminator};
+      }
+      for_each_leaf(table_, *part.leaves, 0, part.records.last - part.records.first,
+                    std::span<const leaf_item>(items.data(), kinds.size()), [&](leaf& next, const leaf_item& kind) FERRY_INLINE_LAMBDA {
+        if (next.count != 0) offer(next, {kind.where, next.count * kind.size + kind.terminator, kind.alignment});
+      });
+    }
+    part.shares[current] = share;
+  }
+
+  void measure(chunk& part) const {
+    part.shares = {};
+    each_block(part, [](const auto&, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
+      share.take(next);
+      share.alignment = std::max(share.alignment, next.alignment);
+      share.unfilled += next.unfilled;
       ++share.blocks;
     });
   }
 
   void lay_out(group which) {
-    for (chunk& shares : chunks_) {
-      stretch& share = shares[which];
+    for (chunk& part : chunks_) {
+      stretch& share = part.shares[which];
+      if (share.blocks == 0) continue;
       share.previous_end = end_;
-      share.start = align_up(end_, share.alignment);
-      end_ = share.start + share.size;
+      const std::uint64_t start = align_up(end_, share.alignment);
+      end_ = start + std::exchange(share.cursor, start);
       if (end_ > max_bytes) throw_too_large();
       result_.alignment = std::max(result_.alignment, share.alignment);
       result_.blocks += share.blocks;
@@ -144,17 +206,16 @@ class placer {
     end_ = result_.spare + result_.spare_size;
   }
 
-  void assign(std::size_t c) {
-    each_block(c, chunks_[c], [&](block& record, stretch& share) FERRY_INLINE_LAMBDA {
-      const std::uint64_t offset = next_fit(share.start, record);
-      const std::uint64_t gap = offset - share.previous_end;
-      share.start = share.previous_end = offset + bytes_of(record);
-      record.offset = offset;
-      record.gap = gap;
+  void assign(chunk& part) const {
+    each_block(part, [](auto& target, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
+      const placement found = share.take(next);
+      target.offset = found.offset;
+      target.gap = found.gap;
     });
   }
 
   table& table_;
+  unsigned threads_;
   raw_vector<chunk> chunks_;
   std::uint64_t end_ = 0;
   regions result_;

@@ -4,6 +4,7 @@
 #include <ferry/pack/replay.h>
 #include <ferry/pack/write.h>
 #include <ferry/walk/parallel.h>
+#include <ferry/walk/sheets.h>
 #include <ferry/walk/walk.h>
 
 #include <algorithm>
@@ -35,7 +36,7 @@ plan::plan(std::span<const root> roots, detail::settings settings)
   table_.side.context = settings_.context.data();
   table_.arena_geometry = settings_.native ? host_geometry : flat_geometry;
   table_.threads = thread_count(settings_.threads);
-  walk(table_, roots_);
+  walk(table_, roots_, settings_.demands.empty() ? detail_kept::brief : detail_kept::every_record);
   meet_demands();
   regions_ = place(table_, sizeof(header) + settings_.context.size(), settings_.spare);
 }
@@ -51,6 +52,18 @@ void plan::meet_demands() {
     record.state = state::placed;
     record.alignment_log = std::countr_zero(record.type().alignment[flat_geometry]);
   }
+}
+
+const table& plan::records() const {
+  if (table_.leaves.size() == 0) return table_;
+  const std::scoped_lock lock(spelling_);
+  if (!spelled_out_) {
+    auto full = std::make_unique<table>();
+    full->copy_from(table_);
+    spell_out(*full);
+    spelled_out_ = std::move(full);
+  }
+  return *spelled_out_;
 }
 
 std::uint64_t plan::root_offset(std::uint32_t index) const {
@@ -78,7 +91,7 @@ bool plan::matches(std::span<const root> roots) const {
         if (column_is_unchanged(host, table_, elements, s)) continue;
         for (std::size_t i = 0; i != elements.size; ++i) {
           const extent now = host.read(elements.frames[i], elements.type->slots[s]);
-          const block& then = table_[elements.children[i] + s];
+          const block then = table_.child(elements.children[i] + s, *elements.type->slots[s].site);
           if (!is_unchanged(table_, now, then) || (now.capacity != 0 && now.alignment > then.alignment())) return false;
         }
       }
@@ -99,12 +112,16 @@ void plan::write_header(std::byte* out) const {
 }
 
 void plan::write(std::byte* out, std::uintptr_t device_address) const {
-  write({0, regions_.upload_end, {0, table_.size()}}, out, device_address);
+  write(table_, {0, regions_.upload_end, {0, table_.size()}}, out, device_address);
 }
 
 void plan::write(const window& part, std::byte* out, std::uintptr_t device_address) const {
+  write(records(), part, out, device_address);
+}
+
+void plan::write(const table& from, const window& part, std::byte* out, std::uintptr_t device_address) const {
   if (part.begin == 0) write_header(out);
-  write_blocks(table_, part, out, device_address);
+  write_blocks(from, part, out, device_address);
   if (part.end > regions_.blocks_end) {
     std::byte* const spare = out + (regions_.spare - part.begin);
     std::fill(out + (regions_.blocks_end - part.begin), spare, std::byte{0});

@@ -38,7 +38,12 @@ class plan {
   /// Walks and places. The roots may be of different types, with the same context.
   plan(std::span<const root> roots, detail::settings settings);
 
-  const table& records() const { return table_; }
+  /// A record for every slot. The first call may have to make them from leaves.
+  const table& records() const;
+
+  /// The same, but that the slots of sheets may be leaves.
+  const table& brief_records() const { return table_; }
+
   const detail::regions& regions() const { return regions_; }
   const detail::settings& settings() const { return settings_; }
   std::span<const root> roots() const { return {roots_.data(), roots_.size()}; }
@@ -75,12 +80,15 @@ class plan {
 
  private:
   void meet_demands();
+  void write(const table& from, const window& part, std::byte* out, std::uintptr_t device_address) const;
   void write_header(std::byte* out) const;
 
   std::vector<root> roots_;
   detail::settings settings_;
   table table_;
   detail::regions regions_;
+  mutable std::mutex spelling_;
+  mutable std::unique_ptr<const table> spelled_out_;
   mutable last_read_back last_;
   std::vector<std::array<std::uint64_t, 2>> views_;  ///< Copies of roots that may be temporaries.
 };

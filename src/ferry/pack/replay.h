@@ -55,7 +55,7 @@ bool replay(const table& records, MakeCheck make_check) {
     if (!check_range({next, range.first}, 1) || !check_range(range, records.threads)) return false;
     next = range.last;
   }
-  return check_range({next, records.leaves}, 1);
+  return check_range({next, records.childless}, 1);
 }
 
 }  // namespace ferry::detail

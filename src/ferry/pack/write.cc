@@ -42,6 +42,14 @@ class writer {
     if (filled != work.last) zero_bytes(start + filled * size, (work.last - filled) * size);
   }
 
+  FERRY_INLINE void add(const leaf& next, const leaf_kind& kind) {
+    std::byte* const start = out_ + next.offset;
+    const std::uint64_t bytes = next.count * kind.size;
+    if (next.gap != 0) zero_bytes(start - next.gap, next.gap);
+    arrays_.add(start, next.address, bytes);
+    if (kind.terminator != 0) zero_bytes(start + bytes, kind.terminator);
+  }
+
   void finish() {
     flush();
     arrays_.finish();
@@ -106,7 +114,6 @@ class writer {
   void write_links(const elements& rows, const slot& member, std::uint32_t index) {
     const site& how = *member.site;
     std::byte* const out = out_;
-    const block* const children = table_.records.data() + index;
     const std::uint64_t at = member.offset[to_];
     const std::size_t count = rows.size;
     const bool is_native = to_ == host_geometry;
@@ -115,7 +122,7 @@ class writer {
     const std::uint64_t own_offset = is_native ? 0 : ~std::uint64_t{0};
     const std::uint64_t null = is_native ? 0 : null_offset;
     for (std::size_t i = 0; i != count; ++i) {
-      const block& child = children[rows.children[i]];
+      const block child = table_.child(rows.children[i] + index, how);
       const std::uint64_t offset = rows.offset[i] + at;
       std::uint64_t target = choose(child.state > state::empty, child.offset, empty_target);
       if (child.state == state::duplicate) target = table_.offset_of(child.link);
@@ -124,7 +131,7 @@ class writer {
     }
     if (how.shape != shape::unstated && !how.polymorphic) return;
     for (std::size_t i = 0; i != count; ++i) {
-      const block& child = children[rows.children[i]];
+      const block child = table_.child(rows.children[i] + index, how);
       const size_word size = child.has(block::growable) ? size_word::growing(child.count, child.capacity())
                                                         : size_word::fixed(child.count);
       store<std::uint64_t>(out + rows.offset[i] + at + sizeof(std::int64_t),
@@ -188,11 +195,18 @@ void write_blocks(const table& records, const window& part, std::byte* out, std:
   const auto is_sent = [end = part.end](const block& record) { return both(is_placed(record), record.offset < end); };
   const std::uint64_t bytes = part.end - part.begin;
   auto* const origin = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
-  sweeper(records.threads, part.records, bytes, weigh, records_where(records, is_sent)).run([&](auto each) {
+  sweeper(records.threads, part.records, bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size(), weigh, records_where(records, is_sent)).run([&](auto each) {
     writer mine(records, origin, device_address, bytes >= streaming_threshold);
     each([&](const piece& work) FERRY_INLINE_LAMBDA {
       const std::uint64_t skipped = inside(work.record).first;
       mine.add({work.record, skipped + work.first, skipped + work.last, 0});
+    });
+    mine.finish();
+  });
+  leaf_sweeper(records).run([&](auto each) {
+    writer mine(records, origin, device_address, bytes >= streaming_threshold);
+    each([&, end = part.end](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
+      if (next.count != 0 && next.offset < end) mine.add(next, kind);
     });
     mine.finish();
   });

@@ -30,7 +30,7 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
   const auto arena = std::make_shared<table>();
   arena->side = bytes;
   arena->arena_geometry = bytes.geometry();
-  arena->threads = from.records().threads;
+  arena->threads = from.brief_records().threads;
   walk(*arena, starts);
   table host;
   walk_host(host, *arena, roots);

@@ -44,8 +44,8 @@ struct differences {
 
 class same_shape_reader {
  public:
-  same_shape_reader(const plan& from, const side& arena)
-      : plan_(from), table_(from.records()), arena_(arena), in_(arena.geometry()) {}
+  same_shape_reader(const plan& from, const table& records, const side& arena)
+      : plan_(from), table_(records), arena_(arena), in_(arena.geometry()) {}
 
   bool check() {
     if (!replay(table_, [this] { return slot_check(*this); })) return false;
@@ -78,12 +78,13 @@ class same_shape_reader {
       const bool is_apart = (resized_.size() != 0 && is_resized_[i]) || table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
-    // Both splits allocate, so both are made before anything is written.
+    // The splits allocate, so they are made before anything is written.
     const auto weigh_resized = [this](std::uint32_t i) {
       return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
     };
-    const sweeper blocks(table_.threads, table_.size(), bytes_down(), weigh, records_where(table_, comes_back));
+    const sweeper blocks(table_.threads, table_.size(), bytes_down() - std::min(bytes_down(), leaf_bytes(table_)), weigh, records_where(table_, comes_back));
     const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(), weigh_resized);
+    const leaf_sweeper leaves(table_);
     allocate();
 
     each_resized([this](resized& array) {
@@ -99,6 +100,14 @@ class same_shape_reader {
         mine.add({&record.type(), arena_.arena.data() + record.offset, const_cast<std::byte*>(record.address), record.count},
                  work.first, work.last);
         if (record.type().has_nested) copy_nested(mine, record, record.offset, work.first, work.last);
+      });
+      mine.finish();
+    });
+    leaves.run([&](auto each) {
+      copy_queue<true> mine(streaming_);
+      each([&, from = arena_.arena.data()](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
+        if (next.count == 0 || !kind.model.comes_back()) return;
+        mine.add(const_cast<std::byte*>(next.address), from + next.offset, next.count * kind.size);
       });
       mine.finish();
     });
@@ -153,6 +162,7 @@ class same_shape_reader {
       for (std::uint32_t s = 0; s != type.slots.size(); ++s) {
         if (column_is_unchanged(host_, table_, elements, s) && links_are_unchanged(elements, flat, s)) continue;
         for (std::size_t i = 0; i != elements.size; ++i) {
+          if (elements.children[i] >= table_.size()) return false;  // A leaf: see read_same_shape.
           if (!check(elements.frames[i], flat.frames[i], type.slots[s], elements.children[i] + s)) return false;
         }
       }
@@ -168,7 +178,7 @@ class same_shape_reader {
       const auto base = reinterpret_cast<std::uintptr_t>(owner_.arena_.arena.data());
       std::uint64_t differs = 0;
       for (std::size_t i = 0; i != elements.size; ++i) {
-        const block& then = table_[elements.children[i] + index];
+        const block then = table_.child(elements.children[i] + index, *member.site);
         const std::uint64_t offset = then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
         differs |= (now.count[i] ^ then.count) |
                    choose(then.count != 0, reinterpret_cast<std::uintptr_t>(now.address[i]) - base - offset, 0);
@@ -298,10 +308,15 @@ class same_shape_reader {
 
 bool read_same_shape(const plan& from, const side& arena, std::span<const root> roots) {
   if (!from.has_roots(roots)) return false;
-  same_shape_reader all(from, arena);
-  if (!all.check()) return false;
-  all.commit();
-  return true;
+  const auto read = [&](const table& records) {
+    same_shape_reader all(from, records, arena);
+    if (!all.check()) return false;
+    all.commit();
+    return true;
+  };
+  // Leaves serve only if nothing about them has changed.
+  const table& brief = from.brief_records();
+  return read(brief) || (brief.leaves.size() != 0 && read(from.records()));
 }
 
 }  // namespace ferry::detail

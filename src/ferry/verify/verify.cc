@@ -76,7 +76,7 @@ header read_header(std::span<const std::byte> bytes) {
 }
 
 header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options,
-              table& found) {
+              table& found, detail_kept kept) {
   const header head = read_header(bytes);
   const layout& top = type.type();
   const std::uint64_t context_size = type.context != nullptr ? type.context->size[flat_geometry] : 0;
@@ -100,13 +100,13 @@ header verify(std::span<const std::byte> bytes, const root_type& type, const ope
   found.threads = thread_count(options.threads);
   if (top.alignment[flat_geometry] > head.alignment) throw error("arena", "its header is damaged", damaged);
   const root start{&type, bytes.data() + head.root};
-  reporting_exhaustion("open", [&] { walk(found, {&start, 1}); });
+  reporting_exhaustion("open", [&] { walk(found, {&start, 1}, kept); });
   return head;
 }
 
 header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options) {
   table found;
-  return verify(bytes, type, options, found);
+  return verify(bytes, type, options, found, detail_kept::brief);
 }
 
 void check_spare(std::span<const std::byte> bytes, std::uint64_t offset, std::uint64_t size) {

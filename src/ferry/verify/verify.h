@@ -3,6 +3,7 @@
 #include <ferry/format/header.h>
 #include <ferry/layout/root_type.h>
 #include <ferry/walk/table.h>
+#include <ferry/walk/walk.h>
 
 #include <cstddef>
 #include <span>
@@ -24,7 +25,7 @@ header read_header(std::span<const std::byte> bytes);
 
 /// Throws unless `bytes` is a sound arena of this type. Leaves what it holds in `found`.
 header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options,
-              table& found);
+              table& found, detail_kept kept = detail_kept::every_record);
 header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options);
 
 /// Throws ferry::overflow if kernels asked too much of the spare region at `offset`.

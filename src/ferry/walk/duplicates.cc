@@ -96,7 +96,7 @@ void duplicate_finder::drop(wave range, std::uint64_t offered, unsigned threads)
     return;
   }
   std::atomic<std::uint64_t> dropped = 0;
-  run_ranges(threads, range.last - range.first, 256, [&](std::size_t first, std::size_t last) {
+  run_ranges(threads, range.last - range.first, 128, [&](std::size_t first, std::size_t last) {
     dropped += drop_part<true>({static_cast<std::uint32_t>(range.first + first),
                                 static_cast<std::uint32_t>(range.first + last)});
   });

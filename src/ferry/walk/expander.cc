@@ -1,17 +1,12 @@
 #include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
+#include <ferry/walk/ranges.h>
+#include <ferry/walk/sheets.h>
 
 #include <algorithm>
 #include <bit>
 
 namespace ferry::detail {
-namespace {
-
-FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* element, std::uint64_t size) {
-  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(element) < size;
-}
-
-}  // namespace
 
 void expander::operator()(const rows& parents) {
   column found;
@@ -22,6 +17,7 @@ void expander::operator()(const rows& parents) {
     } else {
       for (std::size_t i = 0; i != parents.size; ++i) {
         table_[parents.children[i] + index] = record(parents.frames[i], member);
+        note(parents.children[i] + index);
       }
     }
     ++index;
@@ -58,6 +54,39 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, const
   }
   common_flow_ &= common;
   if (needs_visit(*how.target, table_.side)) pending_ += filled;
+  note_column(parents, slot_index, found, holder_size);
+}
+
+/// `note`, for a whole column.
+void expander::note_column(const rows& parents, std::uint32_t slot_index, const column& found, std::uint64_t holder_size) {
+  const site& how = *parents.type->slots[slot_index].site;
+  const layout& type = *how.target;
+  for (std::size_t i = 0; type.ends_in_leaves && i != parents.size; ++i) {
+    if (has_sheets(type, found.count[i])) deferred_.push_back(parents.children[i] + slot_index);
+  }
+  const bool is_visited = needs_visit(type, table_.side);
+  if (seen_ == nullptr || !(is_visited || marks_all_) || (on_arena_ && how.nested())) return;
+  std::uint8_t filled[column_length];
+  std::size_t count = 0;
+  for (std::size_t i = 0; i != parents.size; ++i) {
+    filled[count] = static_cast<std::uint8_t>(i);
+    count += both(found.count[i] != 0, !lies_inside(found.address[i], parents.frames[i].element, holder_size)) ? 1 : 0;
+  }
+  const std::uint64_t size = type.size[reader_.geometry()];
+  const std::uint64_t terminator = how.terminated ? size : 0;
+  for (const std::uint8_t i : std::span(filled, count)) {
+    seen_->add(found.address[i], found.count[i] * size + terminator, is_visited);
+  }
+}
+
+void expander::note(std::uint32_t index) {
+  const block& record = table_[index];
+  if (!record.walked()) return;
+  const bool is_visited = needs_visit(record.type(), table_.side);
+  pending_ += is_visited ? 1 : 0;
+  if (has_sheets(record.type(), record.count)) deferred_.push_back(index);
+  if (seen_ == nullptr || !(is_visited || marks_all_) || !has_memory(record)) return;
+  if (const std::uint64_t bytes = bytes_of(table_, record)) seen_->add(record.address, bytes, is_visited);
 }
 
 block expander::record(const frame& element, const slot& member) {
@@ -71,7 +100,6 @@ block expander::record(const frame& element, const slot& member) {
   common_flow_ &= result.flags;
   if (found.capacity == 0) return result;
 
-  pending_ += needs_visit(type, table_.side) ? 1 : 0;
   result.state = chosen.nested() ? state::nested : state::placed;
   result.alignment_log = std::countr_zero(std::max(found.alignment, type.alignment[table_.arena_geometry]));
   if (on_arena_) {

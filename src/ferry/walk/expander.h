@@ -1,12 +1,14 @@
 #pragma once
 
 #include <ferry/walk/columns.h>
+#include <ferry/walk/footprint.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/table.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace ferry::detail {
 
@@ -15,13 +17,26 @@ inline bool needs_visit(const layout& type, const side& from) {
   return !type.slots.empty() || (from.what != side::host && !type.bools.empty());
 }
 
+FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* start, std::uint64_t size) {
+  return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start) < size;
+}
+
 /// Writes the records of slots. One thread uses one.
 class expander {
  public:
-  explicit expander(table& records) : table_(records), reader_(records) {}
+  /// It marks blocks in `seen` unless that is null: all of them, or only those that need a visit.
+  expander(table& records, marks* seen, bool marks_all)
+      : table_(records), reader_(records), seen_(seen), marks_all_(marks_all) {}
 
   /// The table must already have room for their children.
   void operator()(const rows& parents);
+
+  /// Takes account of a record that it did not write.
+  void note(std::uint32_t index);
+
+  /// The records written whose slots go in sheets.
+  std::span<const std::uint32_t> deferred() const { return deferred_; }
+  bool is_doubtful() const { return seen_ != nullptr && seen_->is_doubtful(); }
 
   /// How many of the records written need a visit.
   std::uint64_t pending() const { return pending_; }
@@ -29,11 +44,15 @@ class expander {
 
  private:
   void write_column(const rows& parents, std::uint32_t slot_index, const column& found);
+  void note_column(const rows& parents, std::uint32_t slot_index, const column& found, std::uint64_t holder_size);
   block record(const frame& element, const slot& member);
   const std::byte* gather(const extent& found);
 
   table& table_;
   reader reader_;
+  marks* seen_;
+  bool marks_all_;
+  std::vector<std::uint32_t> deferred_;
   bool on_arena_ = table_.side.what != side::host;
   std::uint64_t pending_ = 0;
   std::uint8_t common_flow_ = block::flow;

@@ -1,4 +1,5 @@
 #include <ferry/format/encoding.h>
+#include <ferry/walk/footprint.h>
 #include <ferry/walk/memory.h>
 #include <sys/mman.h>
 
@@ -59,7 +60,7 @@ class block_cache {
   }
 
   std::mutex mutex_;
-  std::array<block, 48> blocks_ = {};
+  std::array<block, 64> blocks_ = {};
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
 };
@@ -95,6 +96,9 @@ host_memory::~host_memory() {
   }
 }
 
-void release_host_memory() noexcept { cache.clear(); }
+void release_host_memory() noexcept {
+  footprint::release();
+  cache.clear();
+}
 
 }  // namespace ferry::detail

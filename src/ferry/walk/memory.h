@@ -64,6 +64,11 @@ class raw_vector {
     size_ = size;
   }
 
+  void assign(const raw_vector& other) {
+    resize(other.size());
+    std::copy(other.begin(), other.end(), begin());
+  }
+
  private:
   __attribute__((noinline)) void grow(std::size_t size) {
     host_memory larger(largest(size * sizeof(T), 2 * memory_.capacity(), std::size_t{768}));

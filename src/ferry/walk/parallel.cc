@@ -2,14 +2,25 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <exception>
 #include <fstream>
 #include <limits>
 #include <mutex>
+#include <utility>
 
 namespace ferry::detail {
 namespace {
+
+constexpr std::size_t most_stretches = 32;
+
+struct alignas(128) stretch {
+  std::atomic<std::size_t> next;
+  std::size_t end;
+};
+
+thread_local unsigned this_worker = 0;
 
 /// OpenMP sees every core of the machine, but threads beyond a cgroup's quota only get throttled.
 unsigned cpu_quota() {
@@ -36,31 +47,54 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
     for (std::size_t i = 0; i != count; ++i) task(i);
     return;
   }
-  std::atomic<std::size_t> next = 0;
+  // Each thread starts on its own stretch of the tasks, which keeps data in that core's cache from
+  // one pass to the next, and then helps the others.
+  const std::size_t stretches = std::min<std::size_t>({threads, count, most_stretches});
+  std::array<stretch, most_stretches> all;
+  for (std::size_t s = 0; s != stretches; ++s) {
+    all[s].next.store(count * s / stretches, std::memory_order_relaxed);
+    all[s].end = count * (s + 1) / stretches;
+  }
   std::mutex mutex;
-  std::size_t first_failed = count;
+  std::atomic<std::size_t> first_failed = count;
   std::exception_ptr failure;
-  // Always the same number of threads: GCC's runtime ends those that a region does not use.
-#pragma omp parallel num_threads(threads)
-  for (std::size_t i = next++; i < count; i = next++) {
+  const auto run = [&](std::size_t i) {
     try {
-      task(i);
+      if (i < first_failed.load(std::memory_order_relaxed)) task(i);
     } catch (...) {
-      next = count;
       const std::scoped_lock lock(mutex);
       if (i < first_failed) {
         first_failed = i;
         failure = std::current_exception();
       }
     }
+  };
+  // Always the same number of threads: GCC's runtime ends those that a region does not use.
+#pragma omp parallel num_threads(threads)
+  {
+    const auto team = static_cast<std::size_t>(omp_get_num_threads());
+    const unsigned outer = std::exchange(this_worker, omp_get_thread_num());
+    if (count <= team) {
+      if (this_worker < count) run(this_worker);
+    } else {
+      for (std::size_t s = 0; s != stretches; ++s) {
+        stretch& from = all[(this_worker + s) % stretches];
+        while (from.next.load(std::memory_order_relaxed) < from.end) {
+          if (const std::size_t i = from.next++; i < from.end) run(i);
+        }
+      }
+    }
+    this_worker = outer;
   }
   if (failure) std::rethrow_exception(failure);
 }
 
+unsigned worker_index() { return this_worker; }
+
 void run_ranges(unsigned threads, std::size_t count, std::size_t grain,
                 function_ref<void(std::size_t, std::size_t)> part) {
-  const std::size_t tasks = std::min(count / grain, threads * tasks_per_thread);
-  if (threads < 2 || tasks < 2) return part(0, count);
+  const std::size_t tasks = tasks_for(count / grain, threads);
+  if (tasks < 2) return part(0, count);
   run_tasks(threads, tasks, [&](std::size_t i) { part(count * i / tasks, count * (i + 1) / tasks); });
 }
 

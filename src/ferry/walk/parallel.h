@@ -18,7 +18,15 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
 void run_ranges(unsigned threads, std::size_t count, std::size_t grain,
                 function_ref<void(std::size_t, std::size_t)> part);
 
-/// Enough tasks that one slow thread does not hold up the rest.
-inline constexpr std::size_t tasks_per_thread = 4;
+/// The calling thread's number among those of `run_tasks`, or 0 outside it.
+unsigned worker_index();
+
+/// How many tasks to make of work that has this many grains. A large job has several for each
+/// thread, so that a slow one does not hold up the rest.
+inline std::size_t tasks_for(std::size_t grains, unsigned threads) {
+  if (threads < 2 || grains < 2) return 1;
+  if (grains < threads) return grains;
+  return grains < 16 * threads ? threads : 4 * threads;
+}
 
 }  // namespace ferry::detail

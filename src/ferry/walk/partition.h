@@ -44,8 +44,7 @@ class partition {
   /// No share costs much less than `grain`. It allocates nothing.
   template <class Task>
   void run(std::uint64_t grain, Task task) const {
-    const std::uint64_t tasks =
-        threads_ < 2 ? 1 : std::clamp<std::uint64_t>(total() / grain, 1, threads_ * tasks_per_thread);
+    const std::uint64_t tasks = threads_ < 2 ? 1 : tasks_for(total() / grain, threads_);
     run_tasks(threads_, tasks, [&](std::size_t t) {
       task([&](auto visit) FERRY_INLINE_LAMBDA {
         visit_between(tasks == 1 ? 0 : share(total(), t, tasks), t + 1 == tasks ? most : share(total(), t + 1, tasks), visit);
@@ -54,7 +53,6 @@ class partition {
   }
 
  private:
-  static constexpr std::uint32_t chunk = 256;
   static constexpr std::uint64_t most = std::uint64_t{1} << 62;
 
   static std::uint64_t share(std::uint64_t whole, std::uint64_t part, std::uint64_t parts) {
@@ -62,13 +60,13 @@ class partition {
   }
 
   wave chunks(std::size_t first, std::size_t last) const {
-    return {static_cast<std::uint32_t>(range_.first + first * chunk),
-            static_cast<std::uint32_t>(std::min<std::uint64_t>(range_.first + last * chunk, range_.last))};
+    return {static_cast<std::uint32_t>(range_.first + first * chunk_),
+            static_cast<std::uint32_t>(std::min<std::uint64_t>(range_.first + last * chunk_, range_.last))};
   }
 
   void measure() {
-    starts_.assign((range_.last - range_.first + chunk - 1) / chunk + 1, 0);
-    run_ranges(threads_, starts_.size() - 1, 2, [&](std::size_t first, std::size_t last) {
+    starts_.assign((range_.last - range_.first + chunk_ - 1) / chunk_ + 1, 0);
+    run_ranges(range_.last - range_.first > 4096 ? threads_ : 1, starts_.size() - 1, 1, [&](std::size_t first, std::size_t last) {
       for (std::size_t c = first; c != last; ++c) {
         std::uint64_t sum = 0;
         each_(chunks(c, c + 1), [&](std::uint32_t i) FERRY_INLINE_LAMBDA { sum += weigh_(i).cost; });
@@ -104,6 +102,7 @@ class partition {
 
   unsigned threads_;
   wave range_;
+  std::uint64_t chunk_ = std::clamp((range_.last - range_.first) / 512, 16U, 1024U);
   Each each_;
   Weigh weigh_;
   std::vector<std::uint64_t> starts_;

@@ -47,11 +47,28 @@ std::span<std::byte> table::allocate(std::size_t size) {
   return {gathered_.emplace_front(std::move(memory)).data(), size};
 }
 
+void table::copy_from(const table& other) {
+  records.reserve(other.records.size() + other.leaves.size());
+  records.assign(other.records);
+  leaves.assign(other.leaves);
+  sheets = other.sheets;
+  aliases = other.aliases;
+  waves = other.waves;
+  side = other.side;
+  arena_geometry = other.arena_geometry;
+  roots = other.roots;
+  childless = other.childless;
+  threads = other.threads;
+  uniform_flow = other.uniform_flow;
+}
+
 void table::clear() {
   records.resize(0);
   aliases.clear();
   waves.clear();
-  leaves = 0;
+  leaves.resize(0);
+  sheets.clear();
+  childless = 0;
   gathered_.clear();
   texts.clear();
   uniform_flow = true;

@@ -7,6 +7,7 @@
 #include <ferry/walk/memory.h>
 #include <ferry/walk/texts.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
@@ -103,23 +104,72 @@ struct wave {
   std::uint32_t last;
 };
 
-/// Everything that some roots lead to, in breadth-first order. The roots come first. Every slot has
+/// A plain array, where its slot says the rest.
+struct leaf {
+  static constexpr std::uint64_t most_elements = (1 << 17) - 1;
+  static constexpr std::uint64_t most_offset = (std::uint64_t{1} << 42) - 1;
+
+  const std::byte* address;
+  std::uint64_t count : 17;
+  std::uint64_t gap : 5;
+  std::uint64_t offset : 42;
+
+  /// `model` is the record of the same slot when it leads to nothing.
+  FERRY_INLINE block as_record(block model) const {
+    model.address = address;
+    model.count = count;
+    model.offset = offset;
+    model.gap = gap;
+    model.state = count != 0 ? state::placed : model.state;
+    return model;
+  }
+};
+
+/// The slots of some elements of one block, from element `first` on. See sheets.h.
+struct sheet {
+  std::uint32_t parent;
+  wave children;
+  std::uint64_t first;
+  std::uint64_t bytes = 0;  ///< Of its leaves.
+  bool is_brief = false;
+};
+
+/// The record of a slot that leads to nothing, but for its address and parent.
+FERRY_INLINE block model_record(const site& how, geometry in, std::uint8_t flags) {
+  const std::uint64_t alignment_log = std::countr_zero(how.target->alignment[in]);
+  return {nullptr, 0, 0, 0, alignment_log & 15, 0, 0, 0, how.id, how.shape == shape::one ? state::null : state::empty, flags};
+}
+
+/// Everything that some roots lead to, in breadth-first order but with sheets last. The roots come first. Every slot has
 /// exactly one record, so the child for a slot is at `link + element * slots + slot`.
 class table {
  public:
   raw_vector<block> records;
+  raw_vector<leaf> leaves;  ///< If any, they stand for the sheets' records, from `size()` on.
+  std::vector<sheet> sheets;
   std::vector<alias> aliases;
   std::vector<wave> waves;
   detail::side side;
   mutable text_lengths texts;  ///< Used only in the walk of an arena.
   geometry arena_geometry = flat_geometry;
   std::uint32_t roots = 0;
-  std::uint32_t leaves = 0;  ///< No record from this one on has children.
+  std::uint32_t childless = 0;  ///< No record from this one on has children.
   unsigned threads = 1;
   bool uniform_flow = true;  ///< No block is const or limited to one direction.
 
   block& operator[](std::size_t index) const { return records[index]; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(records.size()); }
+
+  /// The record of a slot whose first site is `how`. If it is a leaf, it has no flags or parent.
+  FERRY_INLINE block child(std::uint32_t index, const site& how) const {
+    if (index < size()) return records[index];
+    return leaves[index - size()].as_record(model_record(how, arena_geometry, 0));
+  }
+
+  /// The element after a sheet's last.
+  std::uint64_t end_of(const sheet& part) const {
+    return part.first + (part.children.last - part.children.first) / records[part.parent].type().slots.size();
+  }
 
   /// The record that stands for `index`, which is itself unless it is a duplicate.
   std::uint32_t original(std::uint32_t index) const {
@@ -160,6 +210,9 @@ class table {
 
   /// Memory that lasts as long as the records. Safe from many threads.
   std::span<std::byte> allocate(std::size_t size);
+
+  /// Copies a table that has been walked, and must outlive this one.
+  void copy_from(const table& other);
 
   /// Forgets the records, and keeps their memory.
   void clear();

@@ -6,12 +6,15 @@
 
 namespace ferry::detail {
 
+/// With `brief`, the slots of sheets may have no records: only leaves or, in an arena, nothing.
+enum class detail_kept : bool { every_record, brief };
+
 /// Fills `records` with all that `roots` lead to on `records.side`, and resolves which blocks are
 /// the same memory. The result does not depend on the number of threads.
 ///
 /// A walk of an arena is also its verification: it reads nothing out of bounds, and throws unless
 /// every slot, bool and overlap is sound. Its time and memory are linear in the arena's size.
-void walk(table& records, std::span<const root> roots);
+void walk(table& records, std::span<const root> roots, detail_kept kept = detail_kept::every_record);
 
 /// Throws unless every bool in these elements of a record is 0 or 1. They lie at `elements`.
 void check_bools(const table& records, std::uint32_t record, geometry in, const std::byte* elements,

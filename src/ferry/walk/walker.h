@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ferry/walk/duplicates.h>
+#include <ferry/walk/expander.h>
+#include <ferry/walk/footprint.h>
+#include <ferry/walk/table.h>
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+namespace ferry::detail {
+
+/// What a walker does about blocks that may be the same memory, and with the leaves of sheets.
+struct walk_mode {
+  bool drops_duplicates = false;
+  footprint* seen = nullptr;  ///< If not null, blocks are marked, and the walk stops at any doubt.
+  bool marks_all = false;     ///< Otherwise only those that need a visit are.
+  bool is_brief = false;      ///< Sheets keep leaves, or in an arena nothing, if they all can.
+  bool has_bools = false;
+};
+
+/// Goes through the records in order and appends their children: on many threads while there are
+/// many to do, and otherwise a few at a time on one. Either way the result is the same.
+class walker {
+ public:
+  walker(table& records, const root_type& first, const walk_mode& mode);
+
+  /// Walks the records that it has not yet seen, and all below them. Returns false if it stopped.
+  bool run();
+
+  bool found_duplicates() const { return duplicates_.dropped() != 0; }
+
+ private:
+  template <class Queue>
+  bool expand_alone(wave range, Queue& queue);
+  void expand_in_parallel(wave range);
+  void expand_sheets();
+  void check_bools_in(wave range);
+  void take_results(expander& from);
+  void spend(std::uint64_t work);
+  void extend(std::uint64_t more);
+  expander make_expander() const;
+
+  table& table_;
+  const root_type& first_;
+  walk_mode mode_;
+  duplicate_finder duplicates_;
+  std::uint32_t next_ = 0;
+  std::uint64_t offered_ = 0;  ///< Records that need a visit, and perhaps a few more.
+  std::uint64_t budget_ = block::none - 1 - table_.size();
+  std::mutex mutex_;
+  std::vector<std::uint32_t> deferred_;  ///< Records whose slots go in sheets.
+};
+
+}  // namespace ferry::detail
