@@ -37,7 +37,7 @@ struct flat_tuple {
 template <class Head, class... Tail>
 struct flat_tuple<Head, Tail...> {
   Head head;
-  [[no_unique_address]] flat_tuple<Tail...> tail;
+  flat_tuple<Tail...> tail;
 
   flat_tuple() = default;
   FERRY_HD flat_tuple(const Head& first, const Tail&... rest) : head(first), tail(rest...) {}
@@ -61,6 +61,33 @@ struct flat_tuple<Head, Tail...> {
   FERRY_HD bool operator<(const flat_tuple& other) const {
     return head < other.head || (!(other.head < head) && tail < other.tail);
   }
+  FERRY_HD friend void swap(flat_tuple& a, flat_tuple& b) noexcept {
+    detail::swap_by_assignment(a, b);
+  }
+};
+
+/// The last element has no tail. An empty `[[no_unique_address]]` one would take up room in nvcc's
+/// device code, and none on the host.
+template <class Head>
+struct flat_tuple<Head> {
+  Head head;
+
+  flat_tuple() = default;
+  FERRY_HD flat_tuple(const Head& first) : head(first) {}
+
+  template <std::size_t Index>
+    requires(Index == 0)
+  FERRY_HD auto& get() {
+    return head;
+  }
+  template <std::size_t Index>
+    requires(Index == 0)
+  FERRY_HD const auto& get() const {
+    return head;
+  }
+
+  FERRY_HD bool operator==(const flat_tuple& other) const { return head == other.head; }
+  FERRY_HD bool operator<(const flat_tuple& other) const { return head < other.head; }
   FERRY_HD friend void swap(flat_tuple& a, flat_tuple& b) noexcept {
     detail::swap_by_assignment(a, b);
   }
