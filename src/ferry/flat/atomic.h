@@ -18,6 +18,17 @@ FERRY_HD Integer atomic_load(const Integer& value) {
 #endif
 }
 
+/// A recent value. On a GPU it may come from the cache, where `atomic_load` of a contended word
+/// would queue with the atomics.
+template <class Integer>
+FERRY_HD Integer peek(const Integer& value) {
+#ifdef __CUDA_ARCH__
+  return value;
+#else
+  return atomic_load(value);
+#endif
+}
+
 /// Returns the value before the addition.
 template <class Integer>
 FERRY_HD Integer atomic_add(Integer& value, Integer amount) {

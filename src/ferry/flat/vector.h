@@ -42,16 +42,17 @@ class flat_vector : public detail::sequence<flat_vector<T>> {
   /// Appends `count` elements with one atomic, and returns the index of the first. The caller
   /// assigns those whose index is below `capacity()`.
   FERRY_HD std::size_t claim(std::size_t count) {
-    const detail::size_word now{detail::atomic_load(size_.bits)};
+    const detail::size_word now{detail::peek(size_.bits)};
     if (!now.growable()) {
       if (count != 0) detail::atomic_or(size_.bits, detail::size_word::refused_bit);
       return now.capacity();
     }
     if (now.wanted() >= detail::size_word::wanted_limit) return now.wanted();
     const std::uint64_t amount = count < detail::max_capacity / 2 ? count : detail::max_capacity / 2;
-    return detail::size_word{
-        detail::atomic_add(size_.bits, amount << detail::size_word::wanted_shift)}
-        .wanted();
+    const std::uint64_t step = amount << detail::size_word::wanted_shift;
+    const std::uint64_t first = detail::size_word{detail::atomic_add(size_.bits, step)}.wanted();
+    if (first >= detail::size_word::wanted_limit) detail::atomic_add(size_.bits, 0 - step);
+    return first;
   }
 
   /// Sets the size and returns whether it fitted, as `push_back` does. New elements are value-
@@ -89,7 +90,7 @@ class flat_vector : public detail::sequence<flat_vector<T>> {
 
   FERRY_HD T* next_element() {
     const std::uint64_t index = detail::claim_one(this, [this](unsigned n) { return claim(n); });
-    const detail::size_word now{detail::atomic_load(size_.bits)};
+    const detail::size_word now{detail::peek(size_.bits)};
     return index < now.capacity() ? data() + index : nullptr;
   }
 
@@ -104,9 +105,12 @@ template <class Count>
 FERRY_HD std::uint64_t claim_counted(Count& count, std::size_t capacity, unsigned amount) {
   // Only a full array stops counting, and well before the count could wrap.
   constexpr std::uint64_t limit = std::uint64_t{7} << (8 * sizeof(Count) - 4);
-  const auto now = static_cast<std::uint64_t>(atomic_load(count));
+  const auto now = static_cast<std::uint64_t>(peek(count));
   if (now >= limit && now > capacity) return now;
-  return static_cast<std::uint64_t>(atomic_add(count, static_cast<Count>(amount)));
+  const auto step = static_cast<Count>(amount);
+  const auto first = static_cast<std::uint64_t>(atomic_add(count, step));
+  if (first >= limit && first > capacity) atomic_add(count, static_cast<Count>(0 - step));
+  return first;
 }
 
 }  // namespace detail
