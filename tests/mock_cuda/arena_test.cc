@@ -118,6 +118,18 @@ TEST_F(Arena, RunRetriesWithExactlyEnough) {
   EXPECT_EQ(on_gpu.run(fluid, kernel), 0);
 }
 
+TEST_F(Arena, RunGrowsAgainWhenTheHostsVectorsAreFullOfEarlierResults) {
+  std::vector<List> lists(2);
+  auto on_gpu = ferry::upload(lists, ferry::options{.context = Limit{4}});
+  for (const int count : {4, 5, 6}) {
+    const auto kernel = [count](auto* device) {
+      for (auto& list : *device) list.items.resize(count);
+    };
+    EXPECT_EQ(on_gpu.run(lists, kernel), count > 4 ? 1 : 0);
+    EXPECT_EQ(lists[1].items.size(), count);
+  }
+}
+
 struct Bin {
   int* items;
   int count;

@@ -11,11 +11,6 @@
 namespace ferry::detail {
 namespace {
 
-/// Whether leaving out `unfilled` bytes of a range would repay a second copy.
-bool is_mostly_empty(byte_range whole, std::uint64_t unfilled) {
-  return unfilled >= std::max<std::uint64_t>(whole.size() / 2, 1 << 20);
-}
-
 /// Zeroes all that ascending strips do not cover.
 void zero_around(passage& link, std::byte* device, std::span<const strip> parts, std::uint64_t size) {
   std::uint64_t next = 0;
@@ -72,6 +67,13 @@ const capacities& arena_map::room() {
   return *capacities_;
 }
 
+/// Whether leaving out `unfilled` bytes of a range would repay a second copy, and reading the sizes.
+bool arena_map::is_mostly_empty(byte_range whole, std::uint64_t unfilled) {
+  constexpr std::uint64_t least = 1 << 20;
+  constexpr std::uint64_t least_per_array = 512;
+  return unfilled >= std::max(whole.size() / 2, least) && unfilled >= least_per_array * room().count();
+}
+
 bool arena_map::has_outputs() const {
   return regions_.download_end > std::max(regions_.upload_end, regions_.spare + regions_.spare_size);
 }
@@ -103,7 +105,8 @@ void arena_map::send(passage& link, arena_ends ends, provenance source) {
   if (!link.is_captured() && is_mostly_empty(whole, unfilled)) {
     if (const auto filled = room().filled(whole, side_of(ends))) {
       const std::vector<filled_range> fixed = room().fixed(whole);
-      std::vector<filled_range> both(fixed.size() + filled->size());
+      raw_vector<filled_range> both;
+      both.resize(fixed.size() + filled->size());
       std::ranges::merge(fixed, *filled, both.begin(), {}, &filled_range::begin, &filled_range::begin);
       some = strips_covering(both);
     }

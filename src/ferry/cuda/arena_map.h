@@ -58,6 +58,7 @@ class arena_map {
   };
 
   const capacities& room();
+  bool is_mostly_empty(byte_range whole, std::uint64_t unfilled);
   bool has_outputs() const;
   side side_of(arena_ends ends) const;
   bool fetch_filled(passage& link, arena_ends ends, byte_range within);

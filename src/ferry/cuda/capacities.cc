@@ -26,13 +26,17 @@ std::uint64_t spare_end(const regions& parts, const std::byte* arena) {
 capacities::capacities(const plan& from) : plan_(from) {
   const table& records = from.records();
   const regions& parts = from.regions();
+  const auto add = [this](const room& next) {
+    rooms_.resize(rooms_.size() + 1);
+    rooms_[rooms_.size() - 1] = next;
+  };
   for (std::uint32_t i = records.roots; i != records.size(); ++i) {
     const block& record = records[i];
     if (record.state != state::placed || record.offset >= parts.download_end) continue;
     const std::uint64_t size = units_of(record) * record.type().size[records.arena_geometry];
     const byte_range bytes{record.offset, record.offset + size};
     if (may_be_cut_short(record)) {
-      rooms_.push_back({bytes, i});
+      add({bytes, i, static_cast<std::uint32_t>(record.gap)});
       has_counts_by_rule_ |= record.site().storage <= storage::unique;
     }
     if (record.offset < parts.upload_end) continue;
@@ -42,9 +46,9 @@ capacities::capacities(const plan& from) : plan_(from) {
       outputs_.push_back({bytes.begin - record.gap, bytes.end});
     }
   }
-  if (parts.spare != 0) rooms_.push_back({{parts.upload_end, parts.spare + parts.spare_size}, block::none});
+  if (parts.spare != 0) add({{parts.upload_end, parts.spare + parts.spare_size}, block::none, 0});
   const auto start = [](const room& next) { return next.bytes.begin; };
-  if (!std::ranges::is_sorted(rooms_, {}, start)) std::ranges::stable_sort(rooms_, {}, start);
+  if (!std::ranges::is_sorted(rooms_, {}, start)) std::ranges::sort(rooms_, {}, start);
   outputs_ = joined(std::move(outputs_));
 }
 
@@ -58,23 +62,23 @@ std::vector<filled_range> capacities::fixed(byte_range within) const {
   std::vector<filled_range> ranges;
   std::uint64_t next = within.begin;
   for (const room& skipped : rooms_in(within)) {
-    const std::uint64_t padding = skipped.record == block::none ? 0 : plan_.records()[skipped.record].gap;
-    if (next + padding < skipped.bytes.begin) ranges.push_back({{next, skipped.bytes.begin}});
+    if (next + skipped.padding < skipped.bytes.begin) ranges.push_back({{next, skipped.bytes.begin}});
     next = skipped.bytes.end;
   }
   if (next < within.end) ranges.push_back({{next, within.end}});
   return ranges;
 }
 
-std::optional<std::vector<filled_range>> capacities::filled(byte_range within, const side& arena) const {
+std::optional<raw_vector<filled_range>> capacities::filled(byte_range within, const side& arena) const {
   const table& records = plan_.records();
   const std::span<const room> rooms = rooms_in(within);
-  std::vector<filled_range> ranges(rooms.size());
+  raw_vector<filled_range> ranges;
+  ranges.resize(rooms.size());
   std::atomic<bool> in_place = true;
   const auto read_sizes = [&](std::size_t first, std::size_t last) {
     reader sizes(records, arena);
     for (std::size_t i = first; i != last; ++i) {
-      const auto [bytes, index] = rooms[i];
+      const auto [bytes, index, padding] = rooms[i];
       const std::uint64_t limit = std::min(bytes.end, within.end);
       if (index == block::none) {
         ranges[i] = {{bytes.begin, spare_end(plan_.regions(), arena.arena.data())}, limit};

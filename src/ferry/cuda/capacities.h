@@ -2,6 +2,7 @@
 
 #include <ferry/cuda/strips.h>
 #include <ferry/pack/plan.h>
+#include <ferry/walk/memory.h>
 
 #include <cstdint>
 #include <optional>
@@ -21,7 +22,10 @@ class capacities {
   std::vector<filled_range> fixed(byte_range within) const;
 
   /// What `arena` has in the others. Nothing, if one has overflowed or its link has changed.
-  std::optional<std::vector<filled_range>> filled(byte_range within, const side& arena) const;
+  std::optional<raw_vector<filled_range>> filled(byte_range within, const side& arena) const;
+
+  /// How many of the others there are.
+  std::size_t count() const { return rooms_.size(); }
 
   /// Whether some size comes from a rule, which may read another growable array.
   bool has_counts_by_rule() const { return has_counts_by_rule_; }
@@ -36,12 +40,13 @@ class capacities {
   struct room {
     byte_range bytes;
     std::uint32_t record;  ///< `block::none` for the spare region.
+    std::uint32_t padding;  ///< Before it.
   };
 
   std::span<const room> rooms_in(byte_range within) const;
 
   const plan& plan_;
-  std::vector<room> rooms_;
+  raw_vector<room> rooms_;
   std::vector<byte_range> outputs_;
   std::uint64_t fillable_end_ = 0;
   bool has_counts_by_rule_ = false;

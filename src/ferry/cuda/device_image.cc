@@ -34,6 +34,12 @@ void write(const plan& from, arena_ends ends) {
   from.write(ends.host, address_of(ends.device));
 }
 
+bool asks_for_more(const settings& wanted, const plan& now) {
+  return wanted.spare > now.settings().spare || std::ranges::any_of(wanted.demands, [&](settings::demand next) {
+           return next.capacity > now.records()[next.record].capacity();
+         });
+}
+
 [[noreturn]] void throw_new_outline(const char* what, const char* remedy) {
   throw error(what, "the object no longer has the arena's size and shape", remedy);
 }
@@ -249,10 +255,9 @@ bool device_image::grow(std::span<const root> roots, order when) {
   bool has_grown = false;
   perform("grow", when, [&](passage& link) {
     const std::byte* const bytes = wave_bytes_ != 0 ? unpinned.data() : pinned_.data();
-    arena_map next = map_of(roots, map_.plan()->enough_for({bytes, map_.regions().size}));
-    has_grown = next.regions().unfilled > map_.regions().unfilled ||
-                next.regions().spare_size > map_.regions().spare_size;
-    if (has_grown) replace(link, std::move(next));
+    settings enough = map_.plan()->enough_for({bytes, map_.regions().size});
+    has_grown = asks_for_more(enough, *map_.plan());
+    if (has_grown) replace(link, map_of(roots, std::move(enough)));
   });
   return has_grown;
 }

@@ -6,7 +6,7 @@ namespace ferry::detail {
 namespace {
 
 // Costs are in the time that one byte takes on the link.
-constexpr std::uint64_t copy_cost = 256 << 10;
+constexpr std::uint64_t copy_cost = 128 << 10;
 constexpr std::uint64_t row_cost = 128;
 
 std::uint64_t cost_of(const strip& part) {
@@ -49,7 +49,7 @@ std::size_t evenly_spaced(std::span<const filled_range> ranges) {
   const std::uint64_t pitch = ranges[1].begin - ranges[0].begin;
   std::size_t count = 2;
   while (count != ranges.size() && ranges[count].begin - ranges[count - 1].begin == pitch) ++count;
-  return count > 2 && pitch <= 4 * copy_cost ? count : 1;
+  return count > 2 && pitch <= 8 * copy_cost ? count : 1;
 }
 
 }  // namespace
