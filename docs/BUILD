@@ -8,6 +8,7 @@ snippets_test(
         "//:ferry",
         "//:file",
         "//:schema",
+        "//schemas:histogram",
         "@eigen",
         "@glm",
     ],
