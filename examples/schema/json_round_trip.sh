@@ -4,12 +4,13 @@
 # JSON -> flatc -> GPU -> flatc -> JSON, on standard output.
 set -euo pipefail
 (($# == 4)) || { echo "usage: $0 FLATC PROCESS SCHEMA.fbs INPUT.json" >&2 && exit 2; }
-flatc=$1 process=$2 schema=$3 input=$4
+flatc=$(realpath "$1") process=$(realpath "$2") schema=$3 input=$4
+cd "${BUILD_WORKING_DIRECTORY:-.}" # Where the user typed `bazel run`.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # Without --force-defaults, flatc would omit the results' zeros, and leave the kernel nowhere to write.
 "$flatc" --binary --force-defaults -o "$work/in" "$schema" "$input" >&2
-"$process" "$work"/in/*.bin "$work/out.bin" >&2
+"$process" "$work"/in/* "$work/out.bin" >&2
 "$flatc" --json --strict-json -o "$work" "$schema" -- "$work/out.bin" >&2
 cat "$work/out.json"

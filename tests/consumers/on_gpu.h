@@ -6,7 +6,8 @@
 #include <cstdlib>
 #include <iostream>
 
-/// The exit status for a round trip, which must succeed on a GPU and throw ferry::error without one.
+/// The exit status for a round trip, which must succeed on a GPU and throw ferry::error without
+/// one.
 template <class RoundTrip>
 int check_on_gpu(RoundTrip round_trip) {
   int gpus = 0;
