@@ -9,6 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r "$ferry_root/tests/consumers" "$work/app"
 cd "$work/app" || exit
+# shellcheck disable=SC2034 # The scripts that source this one use both.
 read -r archive_sha256 archive < <("$ferry_root/tools/release.sh" "$work")
 
 nvcc=${CUDA_PATH:+$CUDA_PATH/bin/}nvcc
