@@ -13,9 +13,13 @@
 
 namespace ferry::detail {
 
+/// Spelled as an alias because nvcc rewrites the declarator with parentheses that g++ warns about.
+template <class Class, class Member>
+using pointer_into = Member Class::*;
+
 /// A pointer to a data member of `Class`, in memory. In the Itanium ABI its bits are the offset.
 template <class Class, auto Pointer>
-inline constexpr typename member_pointer<decltype(Pointer)>::type Class::* stored_offset = Pointer;
+inline constexpr pointer_into<Class, typename member_pointer<decltype(Pointer)>::type> stored_offset = Pointer;
 
 struct stored_measure {
   FERRY_INLINE measure load() const {
