@@ -84,7 +84,8 @@ FERRY_DESCRIBE(List, (items, ferry::capacity(context.capacity)));
 struct lists_workload {
   int count;
   int capacity = (64 << 20) / count;
-  std::vector<List> lists = std::vector<List>(count, {std::vector<std::uint32_t>(capacity / 32, 7)});
+  std::vector<List> lists =
+      std::vector<List>(count, {std::vector<std::uint32_t>(capacity / 32, 7)});
 };
 
 /// A queued download cannot look at the sizes first, and so copies the whole capacity.
@@ -98,13 +99,19 @@ void fetch_lists(meter& meter, lists_workload& data, bool is_queued) {
   meter.expect((*on_device.host())[data.count - 1].items.back() == 7);
 }
 
-const registration capacity("steps-capacity", "256 MiB of lists that are 3% full", [](group& group) {
-  for (const int count : {1 << 10, 1 << 14, 1 << 18}) {
-    const auto column = group.workload(std::to_string(count) + " lists", [=] { return lists_workload{count}; });
-    column.add("fetch", "the capacity", [](meter& meter, auto& data) { fetch_lists(meter, data, true); }, on_gpu);
-    column.add("fetch", "what is filled", [](meter& meter, auto& data) { fetch_lists(meter, data, false); }, on_gpu);
-  }
-});
+const registration capacity(
+    "steps-capacity", "256 MiB of lists that are 3% full", [](group& group) {
+      for (const int count : {1 << 10, 1 << 14, 1 << 18}) {
+        const auto column =
+            group.workload(std::to_string(count) + " lists", [=] { return lists_workload{count}; });
+        column.add(
+            "fetch", "the capacity",
+            [](meter& meter, auto& data) { fetch_lists(meter, data, true); }, on_gpu);
+        column.add(
+            "fetch", "what is filled",
+            [](meter& meter, auto& data) { fetch_lists(meter, data, false); }, on_gpu);
+      }
+    });
 
 }  // namespace
 }  // namespace bench

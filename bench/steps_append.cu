@@ -76,10 +76,13 @@ bool holds_every_item_once(const flat_buckets& buckets) {
 
 template <unsigned Bins>
 void add_bins(group& group) {
-  const auto column = group.workload(std::to_string(Bins) + " bins", [] { return std::vector<Bucket>(Bins); });
-  const auto add = [&](const char* way, void (*kernel)(flat_buckets*), unsigned threads, unsigned items_each) {
+  const auto column =
+      group.workload(std::to_string(Bins) + " bins", [] { return std::vector<Bucket>(Bins); });
+  const auto add = [&](const char* way, void (*kernel)(flat_buckets*), unsigned threads,
+                       unsigned items_each) {
     const auto measure = [=](meter& meter, std::vector<Bucket>& empty) {
-      auto on_device = ferry::upload(empty, ferry::options{.context = Share{item_count / Bins / 8 * 9}});
+      auto on_device =
+          ferry::upload(empty, ferry::options{.context = Share{item_count / Bins / 8 * 9}});
       const auto append = [&] {
         kernel<<<item_count / threads / items_each, threads>>>(on_device.root());
         check(cudaGetLastError(), "launching a kernel");

@@ -100,7 +100,8 @@ bool is_right(const Gas& gas, Gas start, int steps) {
   for (unsigned i = 0; i < start.particles.size(); ++i) {
     std::vector<unsigned> expected;
     for (unsigned other = 0; other < start.particles.size(); ++other) {
-      if (other != i && are_near(start.particles[i].at, start.particles[other].at, gas.reach)) expected.push_back(other);
+      if (other != i && are_near(start.particles[i].at, start.particles[other].at, gas.reach))
+        expected.push_back(other);
     }
     std::vector<unsigned> found = gas.particles[i].neighbours;
     std::ranges::sort(found);
@@ -114,18 +115,20 @@ int main(int argc, char** argv) {
   int steps = 12;
   const std::vector<Flag> flags{{"--particles", &count, "Particles in the gas", 1, 200'000},
                                 {"--steps", &steps, "Time steps", 1, 24}};
-  return run(argc, argv, "Lists the neighbours of particles that crowd together.", flags, [&](bool gpu) {
-    Gas gas = scatter(count);
-    std::printf("step     pairs  longest list  retries\n");
-    if (gpu) {
-      auto on_gpu = ferry::upload(gas);
-      for (int step = 1; step <= steps; ++step) {
-        const int retries = on_gpu.run(gas, [&](ferry::flat<Gas>* root) { advance({.gpu = true}, count, root); });
-        report(step, gas, retries);
-      }
-    } else {
-      for (int step = 1; step <= steps; ++step) report(step, gas, run_on_cpu(gas));
-    }
-    check(is_right(gas, scatter(count), steps), "the neighbour lists");
-  });
+  return run(argc, argv, "Lists the neighbours of particles that crowd together.", flags,
+             [&](bool gpu) {
+               Gas gas = scatter(count);
+               std::printf("step     pairs  longest list  retries\n");
+               if (gpu) {
+                 auto on_gpu = ferry::upload(gas);
+                 for (int step = 1; step <= steps; ++step) {
+                   const int retries = on_gpu.run(
+                       gas, [&](ferry::flat<Gas>* root) { advance({.gpu = true}, count, root); });
+                   report(step, gas, retries);
+                 }
+               } else {
+                 for (int step = 1; step <= steps; ++step) report(step, gas, run_on_cpu(gas));
+               }
+               check(is_right(gas, scatter(count), steps), "the neighbour lists");
+             });
 }

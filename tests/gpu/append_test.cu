@@ -66,7 +66,9 @@ __device__ void append_twice(Array&& bins) {
 __global__ void append_by_block(ferry::flat<Bins>* bins) { append_twice(bins->lists); }
 
 __global__ void append_by_block(Counted* bins, unsigned capacity) {
-  append_twice([=](unsigned key) { return ferry::counted_array(bins[key].items, bins[key].count, capacity); });
+  append_twice([=](unsigned key) {
+    return ferry::counted_array(bins[key].items, bins[key].count, capacity);
+  });
 }
 
 void expect_one_exact_retry(void (*launch)(ferry::flat<Bins>*)) {
@@ -75,7 +77,8 @@ void expect_one_exact_retry(void (*launch)(ferry::flat<Bins>*)) {
   EXPECT_EQ(on_gpu.run(bins, launch), 1);
   for (unsigned key = 0; key < bin_count; ++key) {
     EXPECT_EQ(sorted(bins.lists[key]), expected_in(key));
-    EXPECT_EQ(on_gpu.host()->lists[key].capacity(), std::max<std::size_t>(100, bins.lists[key].size()));
+    EXPECT_EQ(on_gpu.host()->lists[key].capacity(),
+              std::max<std::size_t>(100, bins.lists[key].size()));
   }
 }
 
@@ -84,7 +87,8 @@ TEST_F(Append, ByWarpOverflowsAndRetries) {
 }
 
 TEST_F(Append, ByBlockOverflowsAndRetries) {
-  expect_one_exact_retry([](ferry::flat<Bins>* bins) { append_by_block<<<13, dim3(20, 5)>>>(bins); });
+  expect_one_exact_retry(
+      [](ferry::flat<Bins>* bins) { append_by_block<<<13, dim3(20, 5)>>>(bins); });
 }
 
 TEST_F(Append, ByBlockToAPointerAndCountStaysInBounds) {
@@ -116,7 +120,8 @@ TEST_F(Append, AMostlyEmptyCapacityCostsWhatIsFilled) {
   EXPECT_LT(down.copied_bytes + up.copied_bytes, 100'000);
   Bins fresh{};
   on_gpu.download(fresh);
-  for (unsigned key = 0; key < bin_count; ++key) EXPECT_EQ(sorted(fresh.lists[key]), expected_in(key));
+  for (unsigned key = 0; key < bin_count; ++key)
+    EXPECT_EQ(sorted(fresh.lists[key]), expected_in(key));
 }
 
 __global__ void fill_from_spare(ferry::flat<std::vector<numbers>>* rows, ferry::spare spare) {
@@ -128,7 +133,8 @@ __global__ void fill_from_spare(ferry::flat<std::vector<numbers>>* rows, ferry::
 TEST_F(Append, ArraysFromTheSpareRegionComeBackAsVectors) {
   std::vector<numbers> rows(100);
   auto on_gpu = ferry::upload(rows, {.spare = 1000});
-  EXPECT_EQ(on_gpu.run(rows, [&](auto* root) { fill_from_spare<<<1, 100>>>(root, on_gpu.spare()); }), 1);
+  EXPECT_EQ(
+      on_gpu.run(rows, [&](auto* root) { fill_from_spare<<<1, 100>>>(root, on_gpu.spare()); }), 1);
   for (unsigned i = 0; i < 100; ++i) EXPECT_EQ(rows[i], numbers(i, i));
 }
 

@@ -18,7 +18,9 @@ struct Sample {
   int value;
 };
 
-__global__ void set(ferry::flat<std::vector<Sample>>* samples, int index) { (*samples)[index].value = 1; }
+__global__ void set(ferry::flat<std::vector<Sample>>* samples, int index) {
+  (*samples)[index].value = 1;
+}
 
 TEST_F(CheckedDeathTest, AnIndexOutOfRangeStopsTheKernelAndIsPrinted) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");

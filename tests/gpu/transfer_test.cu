@@ -134,7 +134,7 @@ TEST_F(Transfer, BadCountsAreRefusedBeforeAnyCopy) {
 TEST_F(Transfer, RunningOutOfDeviceMemoryIsAnErrorAndTheNextCallWorks) {
   table data(3);
   EXPECT_FERRY_ERROR(ferry::upload(data.rows, ferry::options{.spare = std::size_t{1} << 40}),
-               "out of memory");
+                     "out of memory");
   ferry::upload(data.rows).download(data.rows);
   EXPECT_TRUE(data.was_raised_by(0));
 }

@@ -149,7 +149,7 @@ __global__ void edit_values(ferry::flat<Values>* all) {
 }
 
 TEST_F(Types, OptionalsTuplesAndCudaTypes) {
-  Values all{ints{0}, {}, {0, "four"}, {'a', {9}, 0.0}, {1, 2}, {0.5F, 0, 0, 0}, {}};
+  Values all{ints{0}, {}, {0, "four"}, {'a', {9}, 0.0}, {1, 2}, {0.5F, 0, 0, 0}, __half(0.0F)};
   run(edit_values, all);
   EXPECT_EQ(all.present, ints{1});
   EXPECT_EQ(all.pair.first, 4);
@@ -191,7 +191,6 @@ struct Choices {
 FERRY_DESCRIBE(Choices, shapes, variants, unions);
 
 struct measurer {
-  __device__ void operator()(ferry::flat<Shape>& shape) const { shape.measure = -1; }
   __device__ void operator()(ferry::flat<Square>& square) const {
     square.measure = 4 * square.side;
   }

@@ -254,7 +254,8 @@ TEST_F(Arena, AnOpenedArenaGoesAsItIsAndComesBackWhole) {
 TEST_F(Arena, DownloadsToAHostArenaWithItsInput) {
   const Fluid fluid = make_fluid();
   auto on_gpu = ferry::upload(fluid);
-  EXPECT_TRUE(std::ranges::equal(on_gpu.download(stream).image().bytes(), ferry::pack(fluid).image().bytes()));
+  EXPECT_TRUE(std::ranges::equal(on_gpu.download(stream).image().bytes(),
+                                 ferry::pack(fluid).image().bytes()));
 }
 
 struct Page {

@@ -43,7 +43,8 @@ TEST_F(Capacity, PartlyFilledListsGoUpShortAndTheRestIsZero) {
   const std::vector<List> lists(200, List{counting(3, 1)});
   auto on_gpu = ferry::upload(lists, roomy);
   EXPECT_LT(bytes_up(), 25'000);
-  EXPECT_TRUE(std::ranges::equal(on_gpu.download().image().bytes(), ferry::pack(lists, roomy).image().bytes()));
+  EXPECT_TRUE(std::ranges::equal(on_gpu.download().image().bytes(),
+                                 ferry::pack(lists, roomy).image().bytes()));
 }
 
 TEST_F(Capacity, ListsThatAKernelSwappedOrOverfilledAreStillRight) {
@@ -64,7 +65,8 @@ struct Chained {
   ints sizes;
   int* items;
 };
-FERRY_DESCRIBE(Chained, (sizes, ferry::capacity(1 << 18)), (items, ferry::array(self.sizes[0]).capacity(1 << 18)));
+FERRY_DESCRIBE(Chained, (sizes, ferry::capacity(1 << 18)),
+               (items, ferry::array(self.sizes[0]).capacity(1 << 18)));
 
 TEST_F(Capacity, ACountMayLieInAnotherGrowableArray) {
   ints items(1 << 18);
@@ -86,7 +88,8 @@ TEST(Strips, CoverEveryRangeInOrderAndStayInsideTheBlocks) {
       const std::uint64_t pitch = std::uint64_t{1} << (random() % 22);
       for (auto rows = 1 + random() % 40; rows != 0; --rows, next += pitch) {
         const std::uint64_t limit = rows == 1 ? pitch / 2 : pitch;
-        ranges.push_back({{next, next + (random() % (limit + 1) >> (random() % 12))}, next + limit});
+        ranges.push_back(
+            {{next, next + (random() % (limit + 1) >> (random() % 12))}, next + limit});
       }
     }
     const auto strips = ferry::detail::strips_covering(ranges);
@@ -97,9 +100,10 @@ TEST(Strips, CoverEveryRangeInOrderAndStayInsideTheBlocks) {
     ASSERT_LE(end, ranges.back().limit);
     for (const filled_range& range : ranges) {
       ASSERT_TRUE(range.size() == 0 || std::ranges::any_of(strips, [&](const auto& strip) {
-        if (range.begin < strip.begin || range.end > strip.end()) return false;
-        return strip.rows == 1 || (range.begin - strip.begin) % strip.pitch + range.size() <= strip.width;
-      }));
+                    if (range.begin < strip.begin || range.end > strip.end()) return false;
+                    return strip.rows == 1 ||
+                           (range.begin - strip.begin) % strip.pitch + range.size() <= strip.width;
+                  }));
     }
   }
 }

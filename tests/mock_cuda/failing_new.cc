@@ -24,13 +24,16 @@ bool fake_cuda::allocation_failure_pending() { return allocations_to_failure > 0
 #ifndef FERRY_KEEP_OPERATOR_NEW
 
 void* operator new(std::size_t size) {
-  const bool fails = !fake_cuda::is_running() && allocations_to_failure > 0 && --allocations_to_failure == 0;
+  const bool fails =
+      !fake_cuda::is_running() && allocations_to_failure > 0 && --allocations_to_failure == 0;
   void* const memory = fails ? nullptr : std::malloc(size != 0 ? size : 1);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }
 
-void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return std::malloc(size != 0 ? size : 1); }
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
+  return std::malloc(size != 0 ? size : 1);
+}
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 

@@ -32,12 +32,15 @@ class Failure : public fake_cuda::test, public testing::WithParamInterface<std::
     return how() == way::plain ? ferry::upload(fluid) : ferry::upload_async(fluid, stream);
   }
 
-  ferry::optional_stream order() { return how() == way::on_stream ? stream : ferry::optional_stream(); }
+  ferry::optional_stream order() {
+    return how() == way::on_stream ? stream : ferry::optional_stream();
+  }
 
   /// Runs `action` on a fresh arena that `prepare` has changed, with its first step failing, then
   /// its second, and so on. After each failure the object is unchanged, the old arena is sound, and
   /// a second try gives what `verify` expects.
-  void fail_each(const std::function<void(Fluid&, arena&)>& prepare, const std::function<void(Fluid&, arena&)>& action,
+  void fail_each(const std::function<void(Fluid&, arena&)>& prepare,
+                 const std::function<void(Fluid&, arena&)>& action,
                  const std::function<void(Fluid&, arena&)>& verify) {
     const fault kind = std::get<bool>(GetParam()) ? cuda_call : allocation;
     int failures = 0;
@@ -105,7 +108,9 @@ void has_the_results(Fluid& fluid, ferry::device_arena<Fluid>&) {
 }
 
 TEST_P(Failure, InDownload) {
-  fail_each(append_results, [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(fluid, order()); }, has_the_results);
+  fail_each(
+      append_results, [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(fluid, order()); },
+      has_the_results);
 }
 
 TEST_P(Failure, InADownloadOfANewShape) {
@@ -113,27 +118,41 @@ TEST_P(Failure, InADownloadOfANewShape) {
     append_results(fluid, on_gpu);
     swap(on_gpu.root()->cells[0].tags, on_gpu.root()->cells[4].tags);
   };
-  fail_each(swap_cells, [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(fluid, order()); }, has_the_results);
+  fail_each(
+      swap_cells, [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(fluid, order()); },
+      has_the_results);
 }
 
 TEST_P(Failure, InADownloadToAHostArena) {
-  fail_each(append_results, [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(order()).unpack(fluid); }, has_the_results);
+  fail_each(
+      append_results, [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(order()).unpack(fluid); },
+      has_the_results);
 }
 
 class PartialFailure : public Failure {};
 
 TEST_P(PartialFailure, InUpdate) {
   fail_each([](Fluid& fluid, arena&) { fluid.speeds[3] = -1; },
-            [&](Fluid& fluid, arena& on_gpu) { on_gpu.update(fluid, ferry::only(fluid.speeds), order()); }, has_the_speeds);
+            [&](Fluid& fluid, arena& on_gpu) {
+              on_gpu.update(fluid, ferry::only(fluid.speeds), order());
+            },
+            has_the_speeds);
 }
 
 TEST_P(PartialFailure, InDownload) {
-  fail_each(append_results,
-            [&](Fluid& fluid, arena& on_gpu) { on_gpu.download(fluid, ferry::only(fluid.time, fluid.events), order()); },
-            has_the_results);
+  fail_each(
+      append_results,
+      [&](Fluid& fluid, arena& on_gpu) {
+        on_gpu.download(fluid, ferry::only(fluid.time, fluid.events), order());
+      },
+      has_the_results);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, Failure, testing::Combine(testing::Bool(), testing::Values(way::plain, way::on_stream, way::in_waves)));
-INSTANTIATE_TEST_SUITE_P(Each, PartialFailure, testing::Combine(testing::Bool(), testing::Values(way::plain, way::on_stream)));
+INSTANTIATE_TEST_SUITE_P(
+    Each, Failure,
+    testing::Combine(testing::Bool(), testing::Values(way::plain, way::on_stream, way::in_waves)));
+INSTANTIATE_TEST_SUITE_P(Each, PartialFailure,
+                         testing::Combine(testing::Bool(),
+                                          testing::Values(way::plain, way::on_stream)));
 
 }  // namespace

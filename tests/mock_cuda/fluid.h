@@ -46,7 +46,9 @@ inline ints counting(std::size_t count, int first = 0) {
 }
 
 inline Fluid make_fluid(std::size_t size = 10) {
-  Fluid fluid{1, 2, counting(size, 100), counting(size, 200), {}, {}, ints(size, 7), ints(size, 9), "water"};
+  Fluid fluid{1,      2,  counting(size, 100), counting(size, 200),
+              {},     {}, ints(size, 7),       ints(size, 9),
+              "water"};
   for (int i = 0; i < 5; ++i) fluid.cells.push_back({i, counting(i, 10 * i)});
   return fluid;
 }
@@ -69,7 +71,8 @@ inline int copies() { return fake_cuda::calls("cudaMemcpy"); }
 
 inline int allocations() {
   using fake_cuda::calls;
-  return calls("cudaMalloc") + calls("cudaHostRegister") + calls("cudaEventCreate") + calls("cudaFree");
+  return calls("cudaMalloc") + calls("cudaHostRegister") + calls("cudaEventCreate") +
+         calls("cudaFree");
 }
 
 }  // namespace fluids

@@ -37,9 +37,11 @@ class Partial : public fake_cuda::test {
 TEST_F(Partial, AnUpdateChangesTheNamedBytesAndNoOthers) {
   device->step = device->speeds[9] = device->speeds[12] = device->cells[3].mass = -1;
   fluid.time = fluid.step = fluid.speeds[10] = fluid.speeds[12] = fluid.cells[3].tags[2] = 50;
-  arena->update(fluid, only(fluid.time, std::span(fluid.speeds).subspan(10, 2), fluid.cells[3].tags));
+  arena->update(fluid,
+                only(fluid.time, std::span(fluid.speeds).subspan(10, 2), fluid.cells[3].tags));
   EXPECT_EQ((ints{device->time, device->speeds[10], device->cells[3].tags[2]}), ints(3, 50));
-  EXPECT_EQ((ints{device->step, device->speeds[9], device->speeds[12], device->cells[3].mass}), ints(4, -1));
+  EXPECT_EQ((ints{device->step, device->speeds[9], device->speeds[12], device->cells[3].mass}),
+            ints(4, -1));
   EXPECT_LT(bytes_up(), 50);
 }
 
@@ -61,7 +63,8 @@ TEST_F(Partial, ADownloadChangesTheNamedMembersAndNoOthers) {
   device->cells[1].mass = device->cells[2].mass = device->cells[2].tags[0] = -1;
   Fluid expected = fluid;
   expected.step = expected.speeds[2] = expected.cells[2].mass = expected.cells[2].tags[0] = -1;
-  arena->download(fluid, only(fluid.step, fluid.speeds[2], fluid.walls, std::span(fluid.cells).last(3)));
+  arena->download(fluid,
+                  only(fluid.step, fluid.speeds[2], fluid.walls, std::span(fluid.cells).last(3)));
   EXPECT_EQ(fluid, expected);
 }
 
@@ -83,13 +86,15 @@ TEST_F(Partial, AChangedShapeIsAnErrorThatChangesNothing) {
   const Fluid original = fluid;
   device->time = -1;
   swap(device->speeds, device->sums);
-  EXPECT_FERRY_ERROR(arena->download(fluid, only(fluid.time, fluid.speeds[0])), "speeds: its size or target has changed on the device");
+  EXPECT_FERRY_ERROR(arena->download(fluid, only(fluid.time, fluid.speeds[0])),
+                     "speeds: its size or target has changed on the device");
   for (int i = 0; i < 9; ++i) device->events.push_back(i);
   EXPECT_THROW(arena->download(fluid, only(fluid.time, fluid.events)), ferry::overflow);
   EXPECT_EQ(fluid, original);
 
   fluid.cells[1].tags.push_back(1);
-  EXPECT_FERRY_ERROR(arena->update(fluid, only(fluid.cells)), "cells[1].tags: its size or target has changed on the host");
+  EXPECT_FERRY_ERROR(arena->update(fluid, only(fluid.cells)),
+                     "cells[1].tags: its size or target has changed on the host");
   fluid.cells.pop_back();
   EXPECT_FERRY_ERROR(arena->update(fluid, only(fluid.cells[0])), "cells: its size");
   EXPECT_EQ(bytes_up(), 0);

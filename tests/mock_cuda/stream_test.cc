@@ -124,7 +124,8 @@ TEST_F(Streams, AnArenaLivesInTheCallersMemory) {
     EXPECT_EQ(fluid.speeds.back(), 5);
   }
   EXPECT_EQ(calls("cudaMalloc"), 1);
-  EXPECT_FERRY_ERROR(ferry::upload(fluid, ferry::memory(&fluid, 2000)), "not memory of the current device");
+  EXPECT_FERRY_ERROR(ferry::upload(fluid, ferry::memory(&fluid, 2000)),
+                     "not memory of the current device");
 }
 
 struct counting_resource {
@@ -147,8 +148,12 @@ struct counting_resource {
 };
 
 struct older_resource {
-  void* allocate(std::size_t size, cudaStream_t stream) { return inner.allocate(stream, size, 256); }
-  void deallocate(void* block, std::size_t size, cudaStream_t stream) { inner.deallocate(stream, block, size, 256); }
+  void* allocate(std::size_t size, cudaStream_t stream) {
+    return inner.allocate(stream, size, 256);
+  }
+  void deallocate(void* block, std::size_t size, cudaStream_t stream) {
+    inner.deallocate(stream, block, size, 256);
+  }
 
   counting_resource inner;
 };

@@ -25,7 +25,8 @@ TEST_F(Waves, GiveTheSameBytesAsOneCopyWhereverTheyAreCut) {
       auto on_gpu = ferry::upload(fluid, ferry::options{.spare = spare}, ferry::overlap{bound});
       auto as_it_is = ferry::upload(packed, ferry::overlap{bound + 100});
       for (const auto* root : {on_gpu.root(), as_it_is.root()}) {
-        const auto* start = reinterpret_cast<const std::byte*>(root) - packed.image().plan()->root_offset();
+        const auto* start =
+            reinterpret_cast<const std::byte*>(root) - packed.image().plan()->root_offset();
         EXPECT_TRUE(std::equal(packed.bytes().begin(), packed.bytes().end(), start)) << bound;
       }
     }

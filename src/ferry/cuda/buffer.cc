@@ -90,7 +90,9 @@ bool still_in_flight(allocation& block) {
 }  // namespace
 
 pinned_buffer::pinned_buffer(std::size_t size, std::size_t pinned) {
-  const allocation wanted{.capacity = size_class(pinned), .context = device_context::current(), .mapped = size_class(size)};
+  const allocation wanted{.capacity = size_class(pinned),
+                          .context = device_context::current(),
+                          .mapped = size_class(size)};
   const auto idle = pinned_pool.take(wanted.capacity, [&](allocation& block) {
     return block.context == wanted.context && block.mapped >= size && !still_in_flight(block);
   });
@@ -127,7 +129,8 @@ void pinned_buffer::wait() {
 // Delegating to the default constructor makes the destructor run if the body throws.
 device_buffer::device_buffer(std::size_t size) : device_buffer() {
   constexpr std::size_t least_block = 16 << 10;
-  const allocation wanted{.capacity = size_class(std::max(size, least_block)), .context = device_context::current()};
+  const allocation wanted{.capacity = size_class(std::max(size, least_block)),
+                          .context = device_context::current()};
   const auto idle = device_pool.take(
       wanted.capacity, [&](const allocation& block) { return block.context == wanted.context; });
   block_ = idle ? *idle : allocate(allocate_device, device_pool, wanted, size, "device memory");

@@ -10,7 +10,8 @@
 
 namespace ferry {
 
-/// Frees the host, pinned and device memory that Ferry keeps for reuse. Live arenas are not affected.
+/// Frees the host, pinned and device memory that Ferry keeps for reuse. Live arenas are not
+/// affected.
 void release_caches() noexcept;
 
 /// Sets how many bytes of idle memory Ferry may keep, pinned and on devices each. It starts at
@@ -30,7 +31,8 @@ struct allocation {
   std::size_t capacity = 0;
   device_context context;
   std::size_t mapped = 0;  ///< Pinned memory: its capacity, and the unpinned pages that follow.
-  std::size_t used = 0;  ///< Device memory: the bytes that kernels of earlier users may still touch.
+  std::size_t used =
+      0;  ///< Device memory: the bytes that kernels of earlier users may still touch.
   std::uint64_t stream_id = any_stream;  ///< Device memory: the stream that may still use it.
   cudaEvent_t event = nullptr;           ///< Pinned memory: follows its last asynchronous copy.
   bool in_flight = false;                ///< Pinned memory: `event` may not have fired yet.
@@ -51,9 +53,9 @@ class pooled_buffer {
     std::swap(size_, other.size_);
   }
 
-  allocation block_;      // NOLINT(readability-identifier-naming): private to the two below
+  allocation block_;       // NOLINT(readability-identifier-naming): private to the two below
   std::size_t start_ = 0;  // NOLINT(readability-identifier-naming)
-  std::size_t size_ = 0;  // NOLINT(readability-identifier-naming)
+  std::size_t size_ = 0;   // NOLINT(readability-identifier-naming)
 };
 
 /// Page-locked host memory from a pool, aligned to 4,096 bytes. Every device can copy from it.
@@ -62,7 +64,8 @@ class pinned_buffer : public pooled_buffer {
   pinned_buffer() = default;
   explicit pinned_buffer(std::size_t size) : pinned_buffer(size, size) {}
 
-  /// Only the first `pinned` bytes can be copied. The rest are zero, and cost nothing while they are.
+  /// Only the first `pinned` bytes can be copied. The rest are zero, and cost nothing while they
+  /// are.
   pinned_buffer(std::size_t size, std::size_t pinned);
 
   pinned_buffer(pinned_buffer&& other) noexcept { swap(other); }

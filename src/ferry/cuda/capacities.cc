@@ -11,8 +11,8 @@ namespace {
 
 /// Read-back checks the bools of a whole capacity, and an alias may lie anywhere in its leader.
 bool may_be_cut_short(const block& record) {
-  return record.has(block::growable) && !record.has(block::contested) && !record.has(block::region) &&
-         record.type().slots.empty() && record.type().bools.empty();
+  return record.has(block::growable) && !record.has(block::contested) &&
+         !record.has(block::region) && record.type().slots.empty() && record.type().bools.empty();
 }
 
 }  // namespace
@@ -62,14 +62,16 @@ std::vector<filled_range> capacities::fixed(byte_range within) const {
   std::vector<filled_range> ranges;
   std::uint64_t next = within.begin;
   for (const room& skipped : rooms_in(within)) {
-    if (next + skipped.padding < skipped.bytes.begin) ranges.push_back({{next, skipped.bytes.begin}});
+    if (next + skipped.padding < skipped.bytes.begin)
+      ranges.push_back({{next, skipped.bytes.begin}});
     next = skipped.bytes.end;
   }
   if (next < within.end) ranges.push_back({{next, within.end}});
   return ranges;
 }
 
-std::optional<raw_vector<filled_range>> capacities::filled(byte_range within, const side& arena) const {
+std::optional<raw_vector<filled_range>> capacities::filled(byte_range within,
+                                                           const side& arena) const {
   const table& records = plan_.records();
   const std::span<const room> rooms = rooms_in(within);
   raw_vector<filled_range> ranges;
@@ -86,14 +88,17 @@ std::optional<raw_vector<filled_range>> capacities::filled(byte_range within, co
       }
       const origin from = records.origin_of(index);
       const layout& holder = records[from.parent].type();
-      const std::byte* const element = sizes.address_of(from.parent) + from.element * holder.size[arena.geometry()];
+      const std::byte* const element =
+          sizes.address_of(from.parent) + from.element * holder.size[arena.geometry()];
       const extent now = sizes.read({element, &holder, from.element, from.parent}, *from.at);
       const block& then = records[index];
-      if (now.address != sizes.address_of(index) || now.site != &then.site() || now.count > then.capacity()) {
+      if (now.address != sizes.address_of(index) || now.site != &then.site() ||
+          now.count > then.capacity()) {
         in_place = false;
         return;
       }
-      ranges[i] = {{bytes.begin, bytes.begin + now.count * then.type().size[arena.geometry()]}, limit};
+      ranges[i] = {{bytes.begin, bytes.begin + now.count * then.type().size[arena.geometry()]},
+                   limit};
     }
   };
   try {

@@ -39,7 +39,7 @@ class capacities {
  private:
   struct room {
     byte_range bytes;
-    std::uint32_t record;  ///< `block::none` for the spare region.
+    std::uint32_t record;   ///< `block::none` for the spare region.
     std::uint32_t padding;  ///< Before it.
   };
 

@@ -26,7 +26,9 @@ class basic_device_arena {
 
   /// Sends `object` again. An unchanged shape keeps its device addresses. A changed one may not,
   /// so ask for the root again. After an error the arena is still usable.
-  void update(const T& object, optional_stream stream = {}) { image_.update(roots(object), stream); }
+  void update(const T& object, optional_stream stream = {}) {
+    image_.update(roots(object), stream);
+  }
   void update_async(const T& object, stream_view stream) {
     image_.update(roots(object), order::async(stream));
   }
@@ -49,7 +51,8 @@ class basic_device_arena {
 
   /// Reads back only some parts. Their links must be as they were.
   template <std::size_t Count>
-  void download(destination_for<T> auto&& object, const selection<Count>& only, optional_stream stream = {}) {
+  void download(destination_for<T> auto&& object, const selection<Count>& only,
+                optional_stream stream = {}) {
     image_.download(roots(object), only.parts, stream);
   }
 
@@ -58,7 +61,9 @@ class basic_device_arena {
 
   /// After a download has thrown `ferry::overflow`: sends `object` again, with exactly enough room
   /// in its vectors and spare region. Returns false, and does nothing, if more would not help.
-  bool grow(const T& object, optional_stream stream = {}) { return image_.grow(roots(object), stream); }
+  bool grow(const T& object, optional_stream stream = {}) {
+    return image_.grow(roots(object), stream);
+  }
 
   /// Calls `launch(root)` and downloads. After an overflow it grows, and starts again from the
   /// values of `object`. Returns how many times it did.

@@ -14,7 +14,9 @@
 namespace ferry::detail {
 namespace {
 
-std::uintptr_t address_of(const std::byte* device) { return reinterpret_cast<std::uintptr_t>(device); }
+std::uintptr_t address_of(const std::byte* device) {
+  return reinterpret_cast<std::uintptr_t>(device);
+}
 
 unsigned threads_of(const arena_map& map) { return thread_count(map.settings().threads); }
 
@@ -35,7 +37,8 @@ void write(const plan& from, arena_ends ends) {
 }
 
 bool asks_for_more(const settings& wanted, const plan& now) {
-  return wanted.spare > now.settings().spare || std::ranges::any_of(wanted.demands, [&](settings::demand next) {
+  return wanted.spare > now.settings().spare ||
+         std::ranges::any_of(wanted.demands, [&](settings::demand next) {
            return next.capacity > now.records()[next.record].capacity();
          });
 }
@@ -98,13 +101,15 @@ device_image::device_image(std::shared_ptr<const plan> planned, const target& to
 }
 
 device_image::device_image(const image& packed, const target& to) {
-  if (!packed.plan()) throw error("upload", "the arena was moved away", "pass the one that it was moved to");
+  if (!packed.plan())
+    throw error("upload", "the arena was moved away", "pass the one that it was moved to");
   map_ = arena_map(packed.plan());
   type_ = packed.plan()->roots()[0].type;
   create(to, [&](passage& link) { adopt(link, packed.bytes()); });
 }
 
-device_image::device_image(std::span<const std::byte> verified, const root_type& type, const target& to)
+device_image::device_image(std::span<const std::byte> verified, const root_type& type,
+                           const target& to)
     : type_(&type) {
   create(to, [&](passage& link) {
     map_ = arena_map(verified);
@@ -113,7 +118,8 @@ device_image::device_image(std::span<const std::byte> verified, const root_type&
 }
 
 const arena_map& device_image::map() const {
-  if (map_.is_empty()) throw error("arena", "it was moved away", "use the one that it was moved to");
+  if (map_.is_empty())
+    throw error("arena", "it was moved away", "use the one that it was moved to");
   return map_;
 }
 
@@ -145,13 +151,15 @@ std::byte* device_image::host() {
 
 spare device_image::spare_in(std::byte* base) const {
   const std::uint64_t offset = map().regions().spare;
-  if (offset == 0) throw error("arena", "it has no spare region", "pass ferry::options{.spare = bytes}");
+  if (offset == 0)
+    throw error("arena", "it has no spare region", "pass ferry::options{.spare = bytes}");
   return spare(reinterpret_cast<spare_header*>(base + offset));
 }
 
 statistics device_image::stats() const {
   const regions& parts = map().regions();
-  return {parts.blocks, parts.size, parts.upload_end, parts.download_end - parts.download_begin, copies_};
+  return {parts.blocks, parts.size, parts.upload_end, parts.download_end - parts.download_begin,
+          copies_};
 }
 
 void device_image::adopt(passage& link, std::span<const std::byte> bytes) {
@@ -178,11 +186,14 @@ void device_image::replace(passage& link, arena_map next) {
     map_ = std::move(next);
     return send_pinned(link);
   }
-  if (is_captured_) throw_new_outline("update", "a CUDA graph has its addresses: upload anew, and capture again");
+  if (is_captured_)
+    throw_new_outline("update", "a CUDA graph has its addresses: upload anew, and capture again");
 
   const regions& parts = next.regions();
-  device_block block = stays ? device_block() : device_block(memory_, parts.size, parts.alignment, link.when());
-  pinned_buffer pinned = wave_bytes_ != 0 ? pinned_buffer() : pinned_buffer(parts.size, parts.download_end);
+  device_block block =
+      stays ? device_block() : device_block(memory_, parts.size, parts.alignment, link.when());
+  pinned_buffer pinned =
+      wave_bytes_ != 0 ? pinned_buffer() : pinned_buffer(parts.size, parts.download_end);
   try {
     pack_to_device(link, next, pinned, stays ? device_.data() : block.data(), is_new);
     // The old memory may go back to its pool once this returns.
@@ -218,7 +229,8 @@ void device_image::rewrite_pinned(const plan& from) {
 void device_image::settle_tail() {
   if (has_tail_ || (is_captured_ && !is_exposed_)) return;
   const regions& parts = map_.regions();
-  zero_on_threads({pinned_.data() + parts.upload_end, pinned_.data() + parts.download_end}, threads_of(map_));
+  zero_on_threads({pinned_.data() + parts.upload_end, pinned_.data() + parts.download_end},
+                  threads_of(map_));
   has_tail_ = true;
 }
 
@@ -231,14 +243,16 @@ void device_image::send_pinned(passage& link) {
 
 void device_image::update(std::span<const root> roots, order when) {
   perform("update", when, [&](passage& link) {
-    if (!map_.plan() || !map_.plan()->matches(roots)) return replace(link, map_of(roots, map_.settings()));
+    if (!map_.plan() || !map_.plan()->matches(roots))
+      return replace(link, map_of(roots, map_.settings()));
     if (wave_bytes_ != 0) return pack_to_device(link, map_, pinned_, device_.data(), false);
     rewrite_pinned(*map_.plan());
     send_pinned(link);
   });
 }
 
-void device_image::update(std::span<const root> roots, std::span<const host_part> parts, order when) {
+void device_image::update(std::span<const root> roots, std::span<const host_part> parts,
+                          order when) {
   require_pinned_copy("ferry::only");
   perform("update", when, [&](passage& link) {
     const plan& from = planned("ferry::only");
@@ -295,9 +309,11 @@ host_memory device_image::fetch_unpinned(order when) {
   perform("download", when, [&](passage& link) {
     const regions& parts = map_.regions();
     bytes = host_memory(parts.size, parts.alignment);
-    zero_on_threads({bytes.data() + parts.download_end, bytes.data() + parts.size}, threads_of(map_));
+    zero_on_threads({bytes.data() + parts.download_end, bytes.data() + parts.size},
+                    threads_of(map_));
     link.follow_kernels();
-    fetch_in_waves(link, {bytes.data(), parts.download_end}, device_.data(), wave_bytes_, threads_of(map_));
+    fetch_in_waves(link, {bytes.data(), parts.download_end}, device_.data(), wave_bytes_,
+                   threads_of(map_));
   });
   return bytes;
 }
@@ -324,7 +340,8 @@ void device_image::download(std::span<const root> roots, order when) {
   unpack(roots);
 }
 
-void device_image::download(std::span<const root> roots, std::span<const host_part> parts, order when) {
+void device_image::download(std::span<const root> roots, std::span<const host_part> parts,
+                            order when) {
   require_pinned_copy("ferry::only");
   perform("download", when, [&](passage& link) {
     const plan& from = planned("ferry::only");
@@ -341,8 +358,10 @@ image device_image::download(order when) {
     const std::span<std::byte> fetched = result.bytes().first(parts.download_end);
     zero_on_threads(result.bytes().subspan(parts.download_end), threads_of(map_));
     link.follow_kernels();
-    if (wave_bytes_ != 0) return fetch_in_waves(link, fetched, device_.data(), wave_bytes_, threads_of(map_));
-    link.copy(ends(), std::array{strip::of({parts.download_begin, parts.download_end})}, cudaMemcpyDeviceToHost);
+    if (wave_bytes_ != 0)
+      return fetch_in_waves(link, fetched, device_.data(), wave_bytes_, threads_of(map_));
+    link.copy(ends(), std::array{strip::of({parts.download_begin, parts.download_end})},
+              cudaMemcpyDeviceToHost);
     link.wait();
     has_tail_ = true;
     copy_on_threads(fetched.data(), pinned_.bytes().first(fetched.size()), threads_of(map_));

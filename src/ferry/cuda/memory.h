@@ -35,7 +35,8 @@ class memory {
   memory(void* device_pointer, std::size_t size) : source_(device_pointer), size_(size) {}
 
   /// A stream-ordered resource with `allocate(stream, bytes, alignment)` and `deallocate(stream,
-  /// pointer, bytes, alignment)`, as in RMM and CCCL, or with RMM's older `allocate(bytes, stream)`.
+  /// pointer, bytes, alignment)`, as in RMM and CCCL, or with RMM's older `allocate(bytes,
+  /// stream)`.
   template <class Resource>
     requires detail::memory_resource<Resource> || detail::legacy_memory_resource<Resource>
   explicit memory(Resource& resource)

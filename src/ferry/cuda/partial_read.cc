@@ -14,10 +14,16 @@ namespace {
 class pick_reader {
  public:
   pick_reader(passage& link, const plan& from, picks chosen, arena_ends ends)
-      : link_(link), table_(from.records()), chosen_(std::move(chosen)), ends_(ends),
-        arena_(from, ends.host), host_(table_),
-        device_(table_, from.arena_side({ends.host, from.regions().size}, reinterpret_cast<std::uintptr_t>(ends.device))) {
-    std::erase_if(chosen_.values, [this](const pick& part) { return !table_[part.record].comes_back(); });
+      : link_(link),
+        table_(from.records()),
+        chosen_(std::move(chosen)),
+        ends_(ends),
+        arena_(from, ends.host),
+        host_(table_),
+        device_(table_, from.arena_side({ends.host, from.regions().size},
+                                        reinterpret_cast<std::uintptr_t>(ends.device))) {
+    std::erase_if(chosen_.values,
+                  [this](const pick& part) { return !table_[part.record].comes_back(); });
   }
 
   void read() {
@@ -25,7 +31,8 @@ class pick_reader {
     for (const std::uint32_t record : chosen_.ancestors) {
       const origin from = table_.origin_of(record);
       if (!table_[from.parent].comes_back()) continue;
-      ranges.push_back(arena_.elements({from.parent, from.element, from.element + 1, {}, nullptr, false}));
+      ranges.push_back(
+          arena_.elements({from.parent, from.element, from.element + 1, {}, nullptr, false}));
     }
     for (const pick& part : chosen_.values) {
       if (!is_sized_late(part)) ranges.push_back(arena_.elements(planned(part)));
@@ -42,7 +49,8 @@ class pick_reader {
     fetch(std::move(ranges));
     for (const pick& part : chosen_.values) {
       if (table_[part.record].type().bools.empty()) continue;
-      check_bools(table_, part.record, table_.arena_geometry, device_.address_of(part.record), part.first, part.last);
+      check_bools(table_, part.record, table_.arena_geometry, device_.address_of(part.record),
+                  part.first, part.last);
     }
     commit();
   }
@@ -76,12 +84,14 @@ class pick_reader {
     const block& then = table_[child];
     const frame flat = frame_on(device_, from.parent, from.element);
     const extent now = device_.read(flat, *from.at);
-    const bool has_length = is_plain_array(then) ? now.capacity <= then.capacity() : now.count == then.count;
+    const bool has_length =
+        is_plain_array(then) ? now.capacity <= then.capacity() : now.count == then.count;
     bool same = now.site == &then.site() && now.null == (then.state == state::null) && has_length &&
                 (now.count == 0 || now.address == device_.address_of(child));
     if (same && now.site->shape == shape::into && now.capacity != 0) {
       const frame element = frame_on(host_, from.parent, from.element);
-      same = device_.cursor(flat, *from.at, now) == host_.cursor(element, *from.at, host_.read(element, *from.at));
+      same = device_.cursor(flat, *from.at, now) ==
+             host_.cursor(element, *from.at, host_.read(element, *from.at));
     }
     if (!same) throw_changed(table_, child, "on the device");
     return now;
@@ -98,7 +108,8 @@ class pick_reader {
         if (part.has(member)) {
           check_slot(child);
         } else if (member.site->storage == storage::raw &&
-                   device_.read(frame_on(device_, part.record, e), member).capacity > table_[child].capacity()) {
+                   device_.read(frame_on(device_, part.record, e), member).capacity >
+                       table_[child].capacity()) {
           throw_changed(table_, child, "on the device");
         }
         ++child;

@@ -29,12 +29,15 @@ void send_picks(passage& link, const plan& from, const picks& chosen, arena_ends
   const std::vector<strip> to_copy = strips_of(joined(std::move(copied)));
   const std::vector<strip> to_zero = strips_of(joined(std::move(zeroed)));
 
-  copying.run([&](auto each) { each([&](const piece& work) { arena.copy(sent[work.record], work, sends); }); });
+  copying.run([&](auto each) {
+    each([&](const piece& work) { arena.copy(sent[work.record], work, sends); });
+  });
   for (const pick& part : chosen.values) {
     const block& record = records[part.record];
     if (!may_resize(records, part) || record.site().storage != storage::sequence) continue;
     store(ends.host + arena.slot_of(part.record) + sizeof(std::int64_t),
-          record.has(block::growable) ? size_word::growing(part.last, record.capacity()) : size_word::fixed(part.last));
+          record.has(block::growable) ? size_word::growing(part.last, record.capacity())
+                                      : size_word::fixed(part.last));
   }
   link.follow_kernels();
   link.copy(ends, to_copy, cudaMemcpyHostToDevice);

@@ -20,7 +20,8 @@ passage::~passage() {
 }
 
 void passage::abandon() noexcept {
-  if (is_busy_ && !is_captured_ && cudaStreamSynchronize(when_.stream) != cudaSuccess) cudaGetLastError();
+  if (is_busy_ && !is_captured_ && cudaStreamSynchronize(when_.stream) != cudaSuccess)
+    cudaGetLastError();
   is_busy_ = false;
 }
 
@@ -32,8 +33,9 @@ void passage::zero(std::byte* device, const strip& part) {
   if (part.width == 0) return;
   is_busy_ = true;
   std::byte* const start = device + part.begin;
-  check(part.rows == 1 ? cudaMemsetAsync(start, 0, part.width, when_.stream)
-                       : cudaMemset2DAsync(start, part.pitch, 0, part.width, part.rows, when_.stream),
+  check(part.rows == 1
+            ? cudaMemsetAsync(start, 0, part.width, when_.stream)
+            : cudaMemset2DAsync(start, part.pitch, 0, part.width, part.rows, when_.stream),
         what_);
 }
 

@@ -17,8 +17,8 @@ struct arena_ends {
   std::byte* device;
 };
 
-/// The CUDA work of one call, on the current device. If the call ends early, the destructor waits for
-/// what was queued, so that no copy outlives its memory.
+/// The CUDA work of one call, on the current device. If the call ends early, the destructor waits
+/// for what was queued, so that no copy outlives its memory.
 class passage {
  public:
   /// Each copy adds one to `copies`. `what` names the call in errors.
@@ -39,7 +39,8 @@ class passage {
   void copy(arena_ends ends, std::span<const strip> parts, cudaMemcpyKind kind);
 
   /// Queues a copy, and keeps `staging` from reuse until it is done.
-  void copy_through(pinned_buffer& staging, std::byte* device, std::size_t size, cudaMemcpyKind kind);
+  void copy_through(pinned_buffer& staging, std::byte* device, std::size_t size,
+                    cudaMemcpyKind kind);
 
   /// Waits for the work so far.
   void wait();

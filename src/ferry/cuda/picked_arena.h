@@ -23,7 +23,8 @@ class picked_arena {
     const std::uint64_t size = record.type().size[in_];
     const bool has_gap = part.first == 0 && record.state == state::placed;
     const std::uint64_t terminator = part.is_whole_array && record.site().terminated ? 1 : 0;
-    return {start + part.first * size - (has_gap ? record.gap : 0), start + (part.last + terminator) * size};
+    return {start + part.first * size - (has_gap ? record.gap : 0),
+            start + (part.last + terminator) * size};
   }
 
   /// Adds exactly the bytes of the picked members.
@@ -36,14 +37,16 @@ class picked_arena {
       out.push_back({start + bytes.offset[in_], start + bytes.offset[in_] + bytes.size});
     }
     for (const slot& member : type.slots) {
-      if (part.has(member)) out.push_back({start + member.offset[in_], start + end_of(member, type)});
+      if (part.has(member))
+        out.push_back({start + member.offset[in_], start + end_of(member, type)});
     }
   }
 
   /// The offset of the slot that leads to a record.
   std::uint64_t slot_of(std::uint32_t record) const {
     const origin from = table_.origin_of(record);
-    return table_.offset_of(from.parent) + from.element * table_[from.parent].type().size[in_] + from.at->offset[in_];
+    return table_.offset_of(from.parent) + from.element * table_[from.parent].type().size[in_] +
+           from.at->offset[in_];
   }
 
   /// Shares the copying of picks' values among threads.
@@ -67,7 +70,8 @@ class picked_arena {
     if (type.dense && part.members.size() == type.size[host_geometry]) {
       return move(flat, host, (work.last - work.first) * type.size[in_]);
     }
-    for (std::uint64_t i = work.first; i != work.last; ++i, flat += type.size[in_], host += type.size[host_geometry]) {
+    for (std::uint64_t i = work.first; i != work.last;
+         ++i, flat += type.size[in_], host += type.size[host_geometry]) {
       for (const run& whole : type.runs) {
         const run bytes = clipped(whole, part);
         if ((bytes.travels & way) != 0) {
@@ -84,7 +88,8 @@ class picked_arena {
     if (!part.has(whole)) return {whole.offset, 0, whole.travels};
     const std::uint64_t start = whole.offset[host_geometry];
     const std::uint64_t skipped = std::max(start, part.members.begin) - start;
-    return {whole.offset + measure{skipped, skipped}, std::min(whole.size, part.members.end - start) - skipped, whole.travels};
+    return {whole.offset + measure{skipped, skipped},
+            std::min(whole.size, part.members.end - start) - skipped, whole.travels};
   }
 
   /// A slot reaches to the next member.

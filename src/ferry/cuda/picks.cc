@@ -52,7 +52,8 @@ class picker {
  private:
   frame frame_of(std::uint32_t index, std::uint64_t element) const {
     const block& record = table_[index];
-    return {record.address + element * record.type().size[host_geometry], &record.type(), element, index};
+    return {record.address + element * record.type().size[host_geometry], &record.type(), element,
+            index};
   }
 
   std::optional<pick> within(std::uint32_t index, host_part part) const {
@@ -60,11 +61,15 @@ class picker {
     if (!record.walked() || record.has(block::region)) return std::nullopt;
     const layout& type = record.type();
     const std::uint64_t size = type.size[host_geometry];
-    const std::uint64_t bytes = size * (type.slots.empty() ? memory_of(record, table_.side).count : record.count);
-    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(part.data()) - reinterpret_cast<std::uintptr_t>(record.address);
+    const std::uint64_t bytes =
+        size * (type.slots.empty() ? memory_of(record, table_.side).count : record.count);
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(part.data()) -
+                                 reinterpret_cast<std::uintptr_t>(record.address);
     if (offset >= bytes || part.size() > bytes - offset) return std::nullopt;
 
-    pick found{index, offset / size, offset / size + 1, {0, size}, const_cast<std::byte*>(record.address), false};
+    pick found{
+        index, offset / size, offset / size + 1, {0, size}, const_cast<std::byte*>(record.address),
+        false};
     if (offset % size == 0 && part.size() % size == 0) {
       found.last = found.first + part.size() / size;
       return found;
@@ -72,11 +77,13 @@ class picker {
     found.members = {offset % size, offset % size + part.size()};
     // A member of an optional's value starts where the optional does, and has its own record.
     const auto is_named = [&](const slot& member) {
-      return found.has(member) && (!member.site->nested() || part.size() > member.site->target->size[host_geometry] ||
-                                   member.site->storage == storage::when);
+      return found.has(member) &&
+             (!member.site->nested() || part.size() > member.site->target->size[host_geometry] ||
+              member.site->storage == storage::when);
     };
-    const bool names_something = std::ranges::any_of(type.slots, is_named) ||
-                                 std::ranges::any_of(type.runs, [&](const run& next) { return found.has(next); });
+    const bool names_something =
+        std::ranges::any_of(type.slots, is_named) ||
+        std::ranges::any_of(type.runs, [&](const run& next) { return found.has(next); });
     return found.members.end <= size && names_something ? std::optional(found) : std::nullopt;
   }
 
@@ -100,14 +107,16 @@ class picker {
     const block& then = table_[child];
     const extent now = host_.read(element, member);
     if (now.site->storage == storage::gathered) {
-      throw error(table_.path(child), "ferry::only cannot go into a list, deque, map or vector<bool>",
+      throw error(table_.path(child),
+                  "ferry::only cannot go into a list, deque, map or vector<bool>",
                   "transfer the whole object");
     }
     if (is_unchanged(table_, now, then)) return now;
     const bool has_room = now.site->storage == storage::sequence
                               ? now.count <= then.capacity()
                               : now.address == then.address && now.capacity == then.capacity();
-    if (!is_plain_array(then) || now.site != &then.site() || !has_room) throw_changed(table_, child, "on the host");
+    if (!is_plain_array(then) || now.site != &then.site() || !has_room)
+      throw_changed(table_, child, "on the host");
     return now;
   }
 
@@ -117,8 +126,12 @@ class picker {
     const block& record = table_[target];
     if (!record.walked() || record.site().shape == shape::into || seen_[target]) return;
     seen_[target] = true;
-    found_.values.push_back({target, 0, now.count, {0, record.type().size[host_geometry]},
-                             const_cast<std::byte*>(now.address), true});
+    found_.values.push_back({target,
+                             0,
+                             now.count,
+                             {0, record.type().size[host_geometry]},
+                             const_cast<std::byte*>(now.address),
+                             true});
   }
 
   const table& table_;
@@ -131,8 +144,10 @@ class picker {
 
 bool is_plain_array(const block& record) {
   const site& how = record.site();
-  return record.state == state::placed && !record.has(block::contested) && how.target->slots.empty() &&
-         (how.storage == storage::sequence || (how.shape == shape::array && record.has(block::growable)));
+  return record.state == state::placed && !record.has(block::contested) &&
+         how.target->slots.empty() &&
+         (how.storage == storage::sequence ||
+          (how.shape == shape::array && record.has(block::growable)));
 }
 
 void throw_changed(const table& records, std::uint32_t record, const char* where) {

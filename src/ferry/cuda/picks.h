@@ -18,15 +18,17 @@ struct pick {
   std::uint32_t record;
   std::uint64_t first;
   std::uint64_t last;
-  byte_range members;        ///< Host offsets in an element.
-  std::byte* host;           ///< Element 0.
-  bool is_whole_array;       ///< It was reached through its slot, and so `last` is its size.
+  byte_range members;   ///< Host offsets in an element.
+  std::byte* host;      ///< Element 0.
+  bool is_whole_array;  ///< It was reached through its slot, and so `last` is its size.
 
   bool has(const run& bytes) const {
-    return bytes.offset[host_geometry] < members.end && bytes.offset[host_geometry] + bytes.size > members.begin;
+    return bytes.offset[host_geometry] < members.end &&
+           bytes.offset[host_geometry] + bytes.size > members.begin;
   }
   bool has(const slot& member) const {
-    return member.offset[host_geometry] >= members.begin && member.offset[host_geometry] < members.end;
+    return member.offset[host_geometry] >= members.begin &&
+           member.offset[host_geometry] < members.end;
   }
 };
 

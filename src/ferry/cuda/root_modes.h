@@ -47,7 +47,7 @@ struct native_mode<T> {
 
 /// What read-back may write to: a `T`, or a temporary span.
 template <class Object, class T>
-concept destination_for =
-    std::same_as<Object, T&> || (kind_is<T, kind::span> && std::same_as<std::remove_cvref_t<Object>, T>);
+concept destination_for = std::same_as<Object, T&> ||
+                          (kind_is<T, kind::span> && std::same_as<std::remove_cvref_t<Object>, T>);
 
 }  // namespace ferry::detail

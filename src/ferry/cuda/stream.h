@@ -47,8 +47,8 @@ struct order {
 
 }  // namespace detail
 
-/// The last argument of a call that returns with its work done. With a stream, the work follows that
-/// stream's. Without, it follows all of the device's.
+/// The last argument of a call that returns with its work done. With a stream, the work follows
+/// that stream's. Without, it follows all of the device's.
 class optional_stream {
  public:
   optional_stream() = default;

@@ -19,7 +19,8 @@ struct cover {
   std::uint64_t cost;
 };
 
-/// Appends strips for ranges of one pitch: a single strip, or those of each half if that is cheaper.
+/// Appends strips for ranges of one pitch: a single strip, or those of each half if that is
+/// cheaper.
 // NOLINTNEXTLINE(misc-no-recursion): its depth is logarithmic
 cover cover_rows(std::span<const filled_range> rows, std::vector<strip>& out) {
   const std::uint64_t pitch = rows.size() > 1 ? rows[1].begin - rows[0].begin : 0;

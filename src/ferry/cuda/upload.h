@@ -78,17 +78,20 @@ template <class Mode, class T, class... Extras>
 device_image pack_and_send(const T& object, const Extras&... extras) {
   upload_request request(extras...);
   request.packing.native = std::is_same_v<Mode, native_mode<T>>;
-  const root start = Mode::at(Mode::template type<typename context_among<Extras...>::type>(), object);
+  const root start =
+      Mode::at(Mode::template type<typename context_among<Extras...>::type>(), object);
   return {{&start, 1}, std::move(request.packing), request.to};
 }
 
 template <class Source, class... Extras>
 auto send_flat(const Source& source, const Extras&... extras) {
   if constexpr (is_arena<Source> || opened_arena<Source>) {
-    static_assert(!(is_options<Extras> || ...), "ferry: an arena is already packed; drop the options");
+    static_assert(!(is_options<Extras> || ...),
+                  "ferry: an arena is already packed; drop the options");
     const device_image::target to = upload_request(extras...).to;
     if constexpr (is_arena<Source>) {
-      return [&]<class T>(const arena<T>&) { return device_arena<T>({source.image(), to}); }(source);
+      return
+          [&]<class T>(const arena<T>&) { return device_arena<T>({source.image(), to}); }(source);
     } else {
       return [&]<class T, class Byte>(const arena_view<T, Byte>& view) {
         return device_arena<T>({view.bytes(), view.type(), to});
@@ -134,8 +137,8 @@ template <class T>
 template <class T, detail::upload_extra... Extras>
 [[nodiscard]] native_arena<T> upload_native_async(const T& object, stream_view stream,
                                                   const Extras&... extras) {
-  return native_arena<T>(
-      detail::pack_and_send<detail::native_mode<T>>(object, extras..., detail::order::async(stream)));
+  return native_arena<T>(detail::pack_and_send<detail::native_mode<T>>(
+      object, extras..., detail::order::async(stream)));
 }
 
 /// An arena of a value-initialised `T`, to be built in place through `host()` and `host_spare()`,

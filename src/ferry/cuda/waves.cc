@@ -39,7 +39,9 @@ class staging_pair {
 class window_cutter {
  public:
   window_cutter(const plan& from, std::uint64_t size)
-      : records_(from.records()), regions_(from.regions()), size_(size),
+      : records_(from.records()),
+        regions_(from.regions()),
+        size_(size),
         end_(sizeof(header) + from.settings().context.size()) {}
 
   std::vector<window> cut() && {
@@ -51,20 +53,26 @@ class window_cutter {
   }
 
  private:
-  std::uint64_t element_size(std::uint32_t i) const { return records_[i].type().size[records_.arena_geometry]; }
-  std::uint64_t end_of(std::uint32_t i) const { return records_[i].offset + units_of(records_[i]) * element_size(i); }
+  std::uint64_t element_size(std::uint32_t i) const {
+    return records_[i].type().size[records_.arena_geometry];
+  }
+  std::uint64_t end_of(std::uint32_t i) const {
+    return records_[i].offset + units_of(records_[i]) * element_size(i);
+  }
 
-  /// Within a group, offsets ascend with the records, so a block that fits vouches for those before.
+  /// Within a group, offsets ascend with the records, so a block that fits vouches for those
+  /// before.
   void cut_group(byte_range group) {
     constexpr std::uint32_t stride = 256;
     const auto is_in_group = [&](std::uint64_t i) {
-      return i < records_.size() && records_[i].state == state::placed && records_[i].offset >= group.begin &&
-             records_[i].offset < group.end;
+      return i < records_.size() && records_[i].state == state::placed &&
+             records_[i].offset >= group.begin && records_[i].offset < group.end;
     };
     for (std::uint32_t i = 0; end_ < group.end; ++i) {
       if (!is_in_group(i)) continue;
       open_.first = std::min(open_.first, i);
-      while (is_in_group(std::uint64_t{i} + stride) && end_of(i + stride) <= begin_ + size_) i += stride;
+      while (is_in_group(std::uint64_t{i} + stride) && end_of(i + stride) <= begin_ + size_)
+        i += stride;
       add(i);
     }
   }
@@ -84,7 +92,8 @@ class window_cutter {
   }
 
   void close(std::uint32_t next) {
-    if (end_ != begin_) windows_.push_back({begin_, end_, {std::min(open_.first, open_.last), open_.last}});
+    if (end_ != begin_)
+      windows_.push_back({begin_, end_, {std::min(open_.first, open_.last), open_.last}});
     begin_ = end_;
     open_ = {next, next};
   }
@@ -101,7 +110,8 @@ class window_cutter {
 }  // namespace
 
 void pack_in_waves(passage& link, const plan& from, std::byte* device, std::size_t wave_bytes) {
-  const std::vector<window> windows = window_cutter(from, wave_size(from.regions().upload_end, wave_bytes)).cut();
+  const std::vector<window> windows =
+      window_cutter(from, wave_size(from.regions().upload_end, wave_bytes)).cut();
   std::uint64_t largest = 0;
   for (const window& part : windows) largest = std::max(largest, part.end - part.begin);
   staging_pair buffers(largest);
@@ -109,7 +119,8 @@ void pack_in_waves(passage& link, const plan& from, std::byte* device, std::size
     pinned_buffer& buffer = buffers[i];
     const trace range("wave");
     from.write(windows[i], buffer.data(), reinterpret_cast<std::uintptr_t>(device));
-    link.copy_through(buffer, device + windows[i].begin, windows[i].end - windows[i].begin, cudaMemcpyHostToDevice);
+    link.copy_through(buffer, device + windows[i].begin, windows[i].end - windows[i].begin,
+                      cudaMemcpyHostToDevice);
   }
 }
 
@@ -125,15 +136,17 @@ void send_in_waves(passage& link, std::span<const std::byte> from, std::byte* de
   }
 }
 
-void fetch_in_waves(passage& link, std::span<std::byte> to, std::byte* device, std::size_t wave_bytes,
-                    unsigned threads) {
+void fetch_in_waves(passage& link, std::span<std::byte> to, std::byte* device,
+                    std::size_t wave_bytes, unsigned threads) {
   const std::size_t size = wave_size(to.size(), wave_bytes);
   const std::size_t count = (to.size() + size - 1) / size;
   const auto size_of = [&](std::size_t i) { return std::min(size, to.size() - i * size); };
   staging_pair buffers(size);
   for (std::size_t i = 0; i <= count; ++i) {
-    if (i != count) link.copy_through(buffers[i], device + i * size, size_of(i), cudaMemcpyDeviceToHost);
-    if (i != 0) copy_on_threads(&to[(i - 1) * size], buffers[i - 1].bytes().first(size_of(i - 1)), threads);
+    if (i != count)
+      link.copy_through(buffers[i], device + i * size, size_of(i), cudaMemcpyDeviceToHost);
+    if (i != 0)
+      copy_on_threads(&to[(i - 1) * size], buffers[i - 1].bytes().first(size_of(i - 1)), threads);
   }
 }
 

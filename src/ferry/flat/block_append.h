@@ -29,7 +29,8 @@ class block_append {
   /// `counted_array`. Returns whether all of this thread's items fitted. Overflow is as for
   /// `flat_vector::push_back`.
   template <class Array, class Value, std::size_t Items>
-  __device__ bool push_back(Array&& bins, const unsigned (&keys)[Items], const Value (&values)[Items]) {
+  __device__ bool push_back(Array&& bins, const unsigned (&keys)[Items],
+                            const Value (&values)[Items]) {
     const unsigned rank = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
     const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
     for (unsigned key = rank; key < Bins; key += threads) counts_[key] = 0;
@@ -37,7 +38,8 @@ class block_append {
 
     unsigned places[Items];
 #pragma unroll
-    for (std::size_t i = 0; i < Items; ++i) places[i] = keys[i] < Bins ? atomicAdd(&counts_[keys[i]], 1U) : 0;
+    for (std::size_t i = 0; i < Items; ++i)
+      places[i] = keys[i] < Bins ? atomicAdd(&counts_[keys[i]], 1U) : 0;
     __syncthreads();
 
     // Each count becomes the index of the block's first item in that bin.
@@ -57,7 +59,8 @@ class block_append {
       auto&& bin = bin_at(bins, keys[i]);
       if (keys[i] >= Bins) {
         fitted &= bin.push_back(values[i]);
-      } else if (const unsigned first = counts_[keys[i]]; first != full && first + places[i] < bin.capacity()) {
+      } else if (const unsigned first = counts_[keys[i]];
+                 first != full && first + places[i] < bin.capacity()) {
         bin.data()[first + places[i]] = values[i];
       } else {
         fitted = false;
@@ -90,7 +93,8 @@ class block_append {
   unsigned counts_[Bins];
 };
 
-/// A pointer and a count with a capacity, as a bin: `counted_array(bin.items.get(), bin.count, 64)`.
+/// A pointer and a count with a capacity, as a bin: `counted_array(bin.items.get(), bin.count,
+/// 64)`.
 template <class T, class Count>
 class counted_array {
  public:
@@ -99,7 +103,9 @@ class counted_array {
 
   __device__ T* data() const { return items_; }
   __device__ std::size_t capacity() const { return capacity_; }
-  __device__ std::size_t claim(unsigned count) const { return detail::claim_counted(count_, capacity_, count); }
+  __device__ std::size_t claim(unsigned count) const {
+    return detail::claim_counted(count_, capacity_, count);
+  }
 
   template <class Value>
   __device__ bool push_back(const Value& value) const {
