@@ -53,7 +53,7 @@ FERRY_HD inline void atomic_or(std::uint64_t& value, std::uint64_t bits) {
 /// first. The lanes of a warp that name the same counter share one call.
 template <class Claim>
 FERRY_HD std::uint64_t claim_one([[maybe_unused]] const void* counter, Claim claim) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700  // nvcc 12 builds for sm_52 by default.
   unsigned lower_lanes = 0;
   asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower_lanes));
   const unsigned peers =
