@@ -13,7 +13,8 @@ template <class>
 inline constexpr bool never = false;
 
 template <class T>
-concept described = requires { ferry_describe(tag<T>{}, static_cast<T*>(nullptr), static_cast<void*>(nullptr)); };
+concept described =
+    requires { ferry_describe(tag<T>{}, static_cast<T*>(nullptr), static_cast<void*>(nullptr)); };
 
 template <class T>
 concept declared_plain = requires { ferry_plain(tag<T>{}); };
@@ -40,10 +41,11 @@ using entries_of = typename decltype(description_of<T>())::list;
 template <class T>
 using bases_of = typename decltype(description_of<T>())::bases;
 
-/// The struct with T's member names and `Map`'s member types, as a `members`.
+/// The struct with T's member names and `Map`'s member types, as a `members`. Were this a bare
+/// `decltype`, nvcc 12.4 would take `members_of<...>::type` for that of any other such alias.
 template <class T, class Map>
-using members_of =
-    decltype(ferry_describe(tag<T>{}, static_cast<T*>(nullptr), static_cast<Map*>(nullptr)));
+using members_of = typename std::type_identity<decltype(ferry_describe(
+    tag<T>{}, static_cast<T*>(nullptr), static_cast<Map*>(nullptr)))>::type;
 
 template <class Pointer>
 struct member_pointer;

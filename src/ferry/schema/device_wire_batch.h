@@ -17,13 +17,11 @@ namespace detail {
 
 template <class Byte, class Buffers>
 std::vector<std::span<Byte>> byte_spans(Buffers& buffers) {
+  using element = decltype(*std::begin(buffers));
+  static_assert(std::is_lvalue_reference_v<element> || std::is_trivially_destructible_v<element>,
+                "ferry: this range makes its buffers on the spot; keep them in a container");
   std::vector<std::span<Byte>> spans;
-  for (auto&& bytes : buffers) {
-    static_assert(std::is_lvalue_reference_v<decltype(bytes)> ||
-                      std::is_trivially_destructible_v<std::remove_reference_t<decltype(bytes)>>,
-                  "ferry: this range makes its buffers on the spot; keep them in a container");
-    spans.push_back(byte_span(bytes));
-  }
+  for (auto&& bytes : buffers) spans.push_back(byte_span(bytes));
   return spans;
 }
 
