@@ -18,7 +18,6 @@
 #include <variant>
 #include <vector>
 
-
 namespace {
 
 using ferry::flat;
@@ -143,8 +142,9 @@ TEST(Accessors, StringsCompareAsOnTheHost) {
 }
 
 TEST(Accessors, EveryFlatTypeSwaps) {
-  using Row = std::tuple<std::string, std::optional<std::vector<int>>, std::variant<int, std::string>,
-                         std::array<std::string, 1>, std::map<int, int>, std::complex<float>>;
+  using Row =
+      std::tuple<std::string, std::optional<std::vector<int>>, std::variant<int, std::string>,
+                 std::array<std::string, 1>, std::map<int, int>, std::complex<float>>;
   const Row a{"a", std::vector{1}, 1, {"x"}, {{1, 2}}, {1, 2}};
   const Row b{"b", std::nullopt, "two", {"y"}, {}, {3, 4}};
   std::vector<Row> rows = {a, b};

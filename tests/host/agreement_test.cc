@@ -5,14 +5,15 @@
 
 #include <vector>
 
-#include "tests/support/errors.h"
 #include "tests/host/two_layouts.h"
+#include "tests/support/errors.h"
 
 namespace two_layouts {
 namespace {
 
 TEST(Agreement, DifferentLayoutsAreCaught) {
-  EXPECT_FERRY_ERROR(ferry::pack(Aligned{}), "Aligned: its layout differs between two source files");
+  EXPECT_FERRY_ERROR(ferry::pack(Aligned{}),
+                     "Aligned: its layout differs between two source files");
   EXPECT_FERRY_ERROR(ferry::pack(std::vector<Reordered>{}), "Reordered: its layout differs");
   EXPECT_FERRY_ERROR(ferry::pack(Retyped{}), "its layout differs");
 }

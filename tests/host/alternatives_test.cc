@@ -56,7 +56,8 @@ struct Tagged {
   int tag;
   Payload payload;
 };
-FERRY_DESCRIBE(Payload, (real, ferry::when(parent.tag == 0)), (pointer, ferry::when(parent.tag == 1, ferry::one)));
+FERRY_DESCRIBE(Payload, (real, ferry::when(parent.tag == 0)),
+               (pointer, ferry::when(parent.tag == 1, ferry::one)));
 FERRY_DESCRIBE(Tagged, tag, payload);
 
 TEST(Alternatives, NamedUnionReadsItsParentsTag) {
@@ -75,7 +76,8 @@ struct Any {
   int size;
   void* blob;
 };
-FERRY_DESCRIBE(Any, tag, (target, ferry::one.as<void, int, std::string>(self.tag)), size, (blob, ferry::array(self.size)));
+FERRY_DESCRIBE(Any, tag, (target, ferry::one.as<void, int, std::string>(self.tag)), size,
+               (blob, ferry::array(self.size)));
 
 TEST(Alternatives, VoidPointerFollowsItsTag) {
   std::string text = "text";
@@ -144,7 +146,8 @@ class Hierarchy : public testing::Test {
 TEST_F(Hierarchy, VisitGivesTheRealType) {
   auto arena = ferry::pack(scene);
   flat<Scene>& root = *arena.root();
-  for (auto& shape : root.shapes) ferry::visit([&](auto& real) { real.id = 1 + shape.index(); }, shape);
+  for (auto& shape : root.shapes)
+    ferry::visit([&](auto& real) { real.id = 1 + shape.index(); }, shape);
   root.shapes[0].get_if<flat<Square>>()->side = 3;
   EXPECT_EQ(root.selected.get(), root.shapes[1].get());
   arena.unpack(scene);

@@ -48,7 +48,8 @@ class Appending : public testing::Test {
   }
 
   std::vector<int> items = std::vector<int>(total);
-  Results results{0, {}, 0, items.data(), std::vector<bool>(total), std::vector<std::unique_ptr<int>>(total)};
+  Results results{
+      0, {}, 0, items.data(), std::vector<bool>(total), std::vector<std::unique_ptr<int>>(total)};
 };
 
 TEST_F(Appending, LosesNothing) {

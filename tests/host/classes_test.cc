@@ -70,7 +70,8 @@ struct Series : Named, Sized {
   Sized* sized = nullptr;
 };
 FERRY_DESCRIBE(Named, name, initial);
-FERRY_DESCRIBE(Series, (ferry::base<Named>), (ferry::base<Sized>), flag, (values, ferry::array(self.size)), (sized, ferry::one));
+FERRY_DESCRIBE(Series, (ferry::base<Named>), (ferry::base<Sized>), flag,
+               (values, ferry::array(self.size)), (sized, ferry::one));
 
 TEST(Classes, BasesLendTheirMembers) {
   int values[] = {1, 2};
@@ -156,10 +157,14 @@ struct Body {
   std::vector<glm::vec3> vertices;
 };
 FERRY_DESCRIBE(Body, position, inertia, turn, pose, model, spin, vertices);
-static_assert(std::is_same_v<flat<Eigen::Array22i>, Eigen::Array22i> && std::is_same_v<flat<glm::bvec2>, glm::bvec2>);
+static_assert(std::is_same_v<flat<Eigen::Array22i>, Eigen::Array22i> &&
+              std::is_same_v<flat<glm::bvec2>, glm::bvec2>);
 
 TEST(Classes, EigenAndGlmNeedNoDescription) {
-  Body body{{1, 2, 3}, Eigen::Matrix4d::Identity(), {1, 0, 0, 0}, Eigen::Isometry3f::Identity(), glm::mat4(2), {1, 0, 0, 0}, {{1, 2, 3}}};
+  Body body{{1, 2, 3},    Eigen::Matrix4d::Identity(),
+            {1, 0, 0, 0}, Eigen::Isometry3f::Identity(),
+            glm::mat4(2), {1, 0, 0, 0},
+            {{1, 2, 3}}};
   auto arena = ferry::pack(body);
   flat<Body>& root = *arena.root();
   root.position.z() += root.turn.w() + root.spin.w + root.pose(0, 0);

@@ -35,7 +35,8 @@ class inspector {
   void expect_inside(const T* first, std::size_t count = 1) const {
     if (count == 0) return;
     ASSERT_LE(count, bytes_.size());
-    ASSERT_TRUE(lies_in(first, bytes_) && lies_in(reinterpret_cast<const char*>(first + count) - 1, bytes_));
+    ASSERT_TRUE(lies_in(first, bytes_) &&
+                lies_in(reinterpret_cast<const char*>(first + count) - 1, bytes_));
     ASSERT_EQ(reinterpret_cast<std::uintptr_t>(first) % alignof(T), 0U);
   }
   void expect_all(const auto& range) const { expect_inside(range.begin(), range.size()); }
@@ -74,7 +75,9 @@ class inspector {
 /// Steps that reach neighbouring members, elements and blocks, and far away.
 constexpr int steps[] = {1, 4, 8, 16, 128, 248, 255};
 
-void add(std::byte& byte, int step) { byte = static_cast<std::byte>(std::to_integer<int>(byte) + step); }
+void add(std::byte& byte, int step) {
+  byte = static_cast<std::byte>(std::to_integer<int>(byte) + step);
+}
 
 TEST(Damage, EveryTruncationIsRefused) {
   const auto bytes = packed_bytes(random_graph<NodeBased>(1, 3));

@@ -3,11 +3,9 @@
 #include <ferry/ferry.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <memory>
-#include <string>
+#include <cstddef>
+#include <map>
 #include <vector>
-
 
 namespace {
 
@@ -26,7 +24,8 @@ struct Step {
   int result;
 };
 FERRY_DESCRIBE(Step, (constant, ferry::array(length)), ((input, setting), ferry::in), both,
-               (output, ferry::array(length).out()), (scratch, ferry::scratch), (result, ferry::out));
+               (output, ferry::array(length).out()), (scratch, ferry::scratch),
+               (result, ferry::out));
 
 class Directions : public testing::Test {
  protected:
@@ -69,6 +68,20 @@ TEST_F(Directions, BlockIsInputOnlyIfEveryPathSaysSo) {
   arena.root()->output[9] = 2;
   arena.unpack(step);
   EXPECT_EQ(output[9], 2);
+}
+
+struct Tally {
+  std::map<int, int> counts;
+};
+FERRY_DESCRIBE(Tally, (counts, ferry::out));
+
+TEST_F(Directions, MapsAlwaysGoUp) {
+  Tally tally{{{1, 0}, {2, 0}}};
+  auto arena = ferry::pack(tally);
+  ASSERT_TRUE(arena.root()->counts.contains(2));
+  arena.root()->counts.find(2)->second = 5;
+  arena.unpack(tally);
+  EXPECT_EQ(tally.counts.at(2), 5);
 }
 
 struct Inner {

@@ -83,7 +83,8 @@ struct Neighbours {
   char* end;
   char* second;
 };
-FERRY_DESCRIBE(Neighbours, (first, ferry::array(3)), (end, ferry::into(self.first)), (second, ferry::array(3).align(64)));
+FERRY_DESCRIBE(Neighbours, (first, ferry::array(3)), (end, ferry::into(self.first)),
+               (second, ferry::array(3).align(64)));
 
 TEST(Identity, OnePastTheEndIsNotTheNextAllocation) {
   char text[] = "abcdef";
@@ -113,7 +114,8 @@ struct Store {
   std::map<int, double> prices;
 };
 FERRY_DESCRIBE(Item, numbers, name, weight, limit);
-FERRY_DESCRIBE(Store, ((weight, limit, price, number, item, numbers), ferry::one), name, items, prices);
+FERRY_DESCRIBE(Store, ((weight, limit, price, number, item, numbers), ferry::one), name, items,
+               prices);
 
 void expect_pointers_at(const Store& store, std::size_t index) {
   const Item& item = store.items[index];
@@ -142,7 +144,8 @@ TEST(Identity, InteriorPointersAreTranslatedByMember) {
   auto arena = ferry::pack(store);
   flat<Store>& root = *arena.root();
   EXPECT_TRUE(root.weight == &root.items[1].weight && root.limit == &*root.items[1].limit);
-  EXPECT_TRUE(root.price == &root.prices.find(1)->second && root.number == &root.items[1].numbers[1]);
+  EXPECT_TRUE(root.price == &root.prices.find(1)->second &&
+              root.number == &root.items[1].numbers[1]);
   EXPECT_TRUE(root.item == &root.items[1] && root.numbers == &root.items[1].numbers);
   EXPECT_EQ(root.name.data(), root.items[1].name.data() + 1);
 
@@ -191,7 +194,8 @@ FERRY_DESCRIBE(Bytes, bytes, numbers);
 
 TEST(Identity, PlainArraysOfDifferentTypesOverlapAndStayAligned) {
   double numbers[3] = {1, 2, 3};
-  const auto arena = ferry::pack(Bytes{std::as_writable_bytes(std::span(numbers)).subspan(3, 9), {numbers + 1, 2}});
+  const auto arena = ferry::pack(
+      Bytes{std::as_writable_bytes(std::span(numbers)).subspan(3, 9), {numbers + 1, 2}});
   const flat<Bytes>& root = *ferry::open<Bytes>(arena.bytes()).root();
   EXPECT_EQ(static_cast<void*>(root.bytes.data() + 5), root.numbers.data());
   EXPECT_EQ(root.numbers[1], 3);

@@ -7,7 +7,6 @@
 #include <type_traits>
 #include <vector>
 
-
 namespace macros_test {
 
 struct DescribedGlobally {
@@ -56,8 +55,10 @@ struct Awkward {
   int type, self, size, parent, root, context, record, member, bases, ferry, swap, data;
   int* value;
 };
-FERRY_DESCRIBE(Awkward, type, self, size, parent, root, context, record, member, bases, ferry, swap, data,
-               (value, ::ferry::array(self.type + self.self + self.size + self.parent + self.root + self.context + self.record)));
+FERRY_DESCRIBE(Awkward, type, self, size, parent, root, context, record, member, bases, ferry, swap,
+               data,
+               (value, ::ferry::array(self.type + self.self + self.size + self.parent + self.root +
+                                      self.context + self.record)));
 
 TEST(Macros, MembersMayHaveAnyName) {
   int values[7] = {0, 0, 0, 0, 0, 0, 9};
@@ -69,7 +70,9 @@ TEST(Macros, MembersMayHaveAnyName) {
 
 #define EIGHT(p) p##0, p##1, p##2, p##3, p##4, p##5, p##6, p##7
 #define THIRTY_TWO(p) EIGHT(p##0), EIGHT(p##1), EIGHT(p##2), EIGHT(p##3)
-#define ALL_BUT_ONE THIRTY_TWO(a), THIRTY_TWO(b), THIRTY_TWO(c), EIGHT(d), EIGHT(e), EIGHT(f), g0, g1, g2, g3, g4, g5, g6
+#define ALL_BUT_ONE                                                                              \
+  THIRTY_TWO(a), THIRTY_TWO(b), THIRTY_TWO(c), EIGHT(d), EIGHT(e), EIGHT(f), g0, g1, g2, g3, g4, \
+      g5, g6
 
 struct Wide {
   int ALL_BUT_ONE;

@@ -1,4 +1,5 @@
-// Native arenas, written for an address in host memory so that the test can use them as a kernel would.
+// Native arenas, written for an address in host memory so that the test can use them as a kernel
+// would.
 
 #include <ferry/ferry.h>
 #include <gtest/gtest.h>
@@ -22,7 +23,8 @@ struct Node {
 
   float last() const { return position[size - 1]; }
 };
-FERRY_DESCRIBE(Node, size, (position, ferry::array(self.size)), (next, ferry::one), (name, ferry::c_string), (host_only, ferry::skip));
+FERRY_DESCRIBE(Node, size, (position, ferry::array(self.size)), (next, ferry::one),
+               (name, ferry::c_string), (host_only, ferry::skip));
 
 template <class T>
 class native_copy {

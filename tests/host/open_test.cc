@@ -34,7 +34,8 @@ struct Node {
   std::optional<bool> flag;
   std::map<int, std::variant<float, std::unique_ptr<Node>>> children;
 };
-FERRY_DESCRIBE(Node, size, (values, ferry::array(self.size)), (next, ferry::one), (text, ferry::c_string), name, flag, children);
+FERRY_DESCRIBE(Node, size, (values, ferry::array(self.size)), (next, ferry::one),
+               (text, ferry::c_string), name, flag, children);
 
 class Open : public testing::Test {
  protected:
@@ -48,7 +49,8 @@ class Open : public testing::Test {
 
 TEST_F(Open, BorrowsTheBytesAndKeepsTheirConstness) {
   EXPECT_EQ(ferry::open<Node>(arena.bytes()).root(), &root);
-  static_assert(std::is_same_v<decltype(ferry::open<Node>(std::as_const(arena).bytes()).root()), const flat<Node>*>);
+  static_assert(std::is_same_v<decltype(ferry::open<Node>(std::as_const(arena).bytes()).root()),
+                               const flat<Node>*>);
   auto longer = ferry::test::copy_of(arena);
   longer.resize(longer.size() + 100);
   EXPECT_EQ(ferry::open<Node>(longer).bytes().size(), arena.bytes().size());
@@ -58,18 +60,26 @@ TEST_F(Open, BorrowsTheBytesAndKeepsTheirConstness) {
 TEST_F(Open, FingerprintIsPinned) { EXPECT_EQ(head().fingerprint, 0x54bb8e9df80213e7U); }
 
 namespace renamed {
-struct Pair { int* first; };
+struct Pair {
+  int* first;
+};
 FERRY_DESCRIBE(Pair, (first, ferry::one));
 }  // namespace renamed
 namespace retyped {
-struct Pair { float* value; };
+struct Pair {
+  float* value;
+};
 FERRY_DESCRIBE(Pair, (value, ferry::one));
 }  // namespace retyped
 namespace reruled {
-struct Pair { int* value; };
+struct Pair {
+  int* value;
+};
 FERRY_DESCRIBE(Pair, (value, ferry::array(1)));
 }  // namespace reruled
-struct Pair { int* value; };
+struct Pair {
+  int* value;
+};
 FERRY_DESCRIBE(Pair, (value, ferry::one));
 
 TEST_F(Open, FingerprintCoversNamesTypesAndRules) {
@@ -94,7 +104,8 @@ TEST_F(Open, RefusesMisalignedBytes) {
 }
 
 TEST_F(Open, RefusesMisalignedLinks) {
-  scribble(root.values, reinterpret_cast<char*>(&root.size) + 1 - reinterpret_cast<char*>(&root.values));
+  scribble(root.values,
+           reinterpret_cast<char*>(&root.size) + 1 - reinterpret_cast<char*>(&root.values));
   EXPECT_FERRY_ERROR(open(), "Node.values", "not aligned");
 }
 
@@ -128,8 +139,19 @@ TEST_F(Open, RefusesStructsThatOverlapOutOfStep) {
   auto& [first, second] = *pairs.root();
   scribble(first[0], std::int64_t{0});
   scribble(first[1], std::int64_t{0});
-  second.assign(reinterpret_cast<ferry::flat_span<int>*>(reinterpret_cast<char*>(first.data()) + 8), 1);
+  second.assign(reinterpret_cast<ferry::flat_span<int>*>(reinterpret_cast<char*>(first.data()) + 8),
+                1);
   EXPECT_FERRY_ERROR(ferry::open<Pairs>(pairs.bytes()), "overlaps");
+}
+
+TEST_F(Open, UnpackDoesNotPassOverConstValuesThatDiffer) {
+  int storage[2] = {};
+  Node other{2, storage, nullptr, "else", {}, {}, {}};
+  const auto view = ferry::open<Node>(arena.bytes());
+  EXPECT_FERRY_ERROR(view.unpack(other), "Node.text", "const");
+  other.text = "text";
+  view.unpack(other);
+  EXPECT_EQ(storage[1], 2);
 }
 
 struct Handle {
@@ -140,7 +162,8 @@ FERRY_DESCRIBE(Handle, (device, ferry::opaque));
 TEST_F(Open, RefusesOpaqueAddressesUnlessAsked) {
   const auto bytes = packed_bytes(std::vector<Handle>{{this}});
   EXPECT_FERRY_ERROR(ferry::open<std::vector<Handle>>(bytes), "trust_opaque");
-  EXPECT_EQ(ferry::open<std::vector<Handle>>(bytes, {.trust_opaque = true}).root()->front().device, this);
+  EXPECT_EQ(ferry::open<std::vector<Handle>>(bytes, {.trust_opaque = true}).root()->front().device,
+            this);
 }
 
 // Done the quadratic way, the next two would take minutes.

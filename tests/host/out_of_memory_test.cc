@@ -41,7 +41,9 @@ void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
   std::free(memory);
 }
 
-[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept {
+  operator delete(memory);
+}
 
 namespace ferry::test {
 namespace {

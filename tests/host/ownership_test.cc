@@ -125,11 +125,17 @@ TEST_F(Ownership, WhatTheHostCannotExpressIsRefused) {
     change(*arena.root());
     arena.unpack(top);
   };
-  EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.right = n.left; }), "Node.right", "only one may own it");
+  EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.right = n.left; }), "Node.right",
+                     "only one may own it");
   EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.right = &n; }), "Node.right");
   EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.shared = n.left; }), "no shared_ptr owns");
-  EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.right = n.shared; }), "Node.", "shared_ptr");
-  EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.raw = n.left; n.left = nullptr; }), "Node.raw");
+  EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) { n.right = n.shared; }), "Node.",
+                     "shared_ptr");
+  EXPECT_FERRY_ERROR(unpack_after([](flat<Node>& n) {
+                       n.raw = n.left;
+                       n.left = nullptr;
+                     }),
+                     "Node.raw");
   EXPECT_EQ(ferry::test::packed_bytes(top), before);
   EXPECT_EQ(Node::alive - count_before, 5);
 }

@@ -3,8 +3,8 @@
 #include <ferry/ferry.h>
 #include <gtest/gtest.h>
 
-#include <initializer_list>
 #include <deque>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -156,7 +156,8 @@ struct Growing {
   int* stray = nullptr;
 };
 FERRY_DESCRIBE_TEMPLATE((class Member), (Copied<Member>), member);
-FERRY_DESCRIBE_TEMPLATE((class Element), (Growing<Element>), (elements, ferry::capacity(8)), (stray, ferry::one));
+FERRY_DESCRIBE_TEMPLATE((class Element), (Growing<Element>), (elements, ferry::capacity(8)),
+                        (stray, ferry::one));
 
 template <class Element>
 void expect_buffer_survives_an_error() {

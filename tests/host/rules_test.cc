@@ -28,7 +28,8 @@ struct Matrix {
   Count cols;
   float* cells;
 };
-FERRY_DESCRIBE_TEMPLATE((class Count), (Matrix<Count>), (cells, ferry::array(self.rows* self.cols)), rows, cols);
+FERRY_DESCRIBE_TEMPLATE((class Count), (Matrix<Count>), (cells, ferry::array(self.rows* self.cols)),
+                        rows, cols);
 
 TEST(Rules, ArrayCountIsAnExpression) {
   float cells[7] = {0, 1, 2, 3, 4, 5, 6};
@@ -50,9 +51,12 @@ TEST(Rules, BadCountsAndNullsNameTheMember) {
 
 TEST(Rules, CountsDoNotWrapAndAbsurdOnesAreRefusedAtOnce) {
   const auto cell = std::make_unique<float>();
-  EXPECT_FERRY_ERROR(ferry::pack(Matrix<unsigned>{1U << 20, 1U << 20, cell.get()}), "a count of 1099511627776");
-  EXPECT_FERRY_ERROR(ferry::pack(Matrix<std::int64_t>{1LL << 31, 1LL << 31, cell.get()}), "past the limit");
-  EXPECT_FERRY_ERROR(ferry::pack(Matrix<std::int64_t>{1LL << 32, 1LL << 32, cell.get()}), ".cells", "overflows");
+  EXPECT_FERRY_ERROR(ferry::pack(Matrix<unsigned>{1U << 20, 1U << 20, cell.get()}),
+                     "a count of 1099511627776");
+  EXPECT_FERRY_ERROR(ferry::pack(Matrix<std::int64_t>{1LL << 31, 1LL << 31, cell.get()}),
+                     "past the limit");
+  EXPECT_FERRY_ERROR(ferry::pack(Matrix<std::int64_t>{1LL << 32, 1LL << 32, cell.get()}), ".cells",
+                     "overflows");
   EXPECT_FERRY_ERROR(ferry::pack(Matrix<std::uint64_t>{~0ULL, 1, cell.get()}), "overflows");
 }
 
@@ -71,7 +75,8 @@ struct Csr {
   int* row_start;
   float* values;
 };
-FERRY_DESCRIBE(Csr, (values, ferry::array(self.row_start[self.rows])), rows, (row_start, ferry::array(self.rows + 1)));
+FERRY_DESCRIBE(Csr, (values, ferry::array(self.row_start[self.rows])), rows,
+               (row_start, ferry::array(self.rows + 1)));
 
 TEST(Rules, CountIsReadThroughALink) {
   int row_start[] = {0, 1, 3};
@@ -82,7 +87,8 @@ TEST(Rules, CountIsReadThroughALink) {
 
 TEST(Rules, FaultIsRaisedBeforeALaterRuleReadsIt) {
   int row_start[] = {0};
-  EXPECT_FERRY_ERROR(ferry::pack(Csr{2, nullptr, nullptr}), "Csr.row_start: null with a count of 3");
+  EXPECT_FERRY_ERROR(ferry::pack(Csr{2, nullptr, nullptr}),
+                     "Csr.row_start: null with a count of 3");
   EXPECT_FERRY_ERROR(ferry::pack(Csr{-2, row_start, nullptr}), "Csr.row_start: a count of -1");
   EXPECT_FERRY_ERROR(ferry::pack(Csr{-1, row_start, nullptr}), "Csr.values", "element -1 of 0");
 }
@@ -104,7 +110,8 @@ struct Formulas {
 FERRY_DESCRIBE(Shape, n);
 FERRY_DESCRIBE(Formulas, mode, doubled, n, divisor, dims, (shape, ferry::one), sizes,
                (a, ferry::array(self.mode == Mode::on ? self.n << (self.doubled ? 1 : 0) : 0)),
-               (b, ferry::array(ferry::min(self.dims[1], 4) + ferry::max(self.n % self.divisor, 1))),
+               (b,
+                ferry::array(ferry::min(self.dims[1], 4) + ferry::max(self.n % self.divisor, 1))),
                (c, ferry::array(self.shape ? self.shape->n : 0)),
                (d, ferry::array(self.sizes.size() + self.sizes[0])));
 
@@ -136,19 +143,28 @@ struct Jagged {
   int* fixed[2];
   std::vector<int*> listed;
 };
-FERRY_DESCRIBE(Jagged, rows, (lengths, ferry::array(self.rows)),
-               (by_reference, ferry::array(self.rows, [&](auto i) { return ferry::array(self.lengths[i]); })),
-               (by_value, ferry::array(self.rows, [=](std::size_t i) { return ferry::array(self.lengths[i]); })),
-               (square, ferry::array(self.rows, ferry::array(self.rows))),
-               ((fixed, listed), ferry::each([&](int i) { return ferry::array(self.lengths[i]); })));
+FERRY_DESCRIBE(
+    Jagged, rows, (lengths, ferry::array(self.rows)),
+    (by_reference, ferry::array(self.rows, [&](auto i) { return ferry::array(self.lengths[i]); })),
+    (by_value,
+     ferry::array(self.rows, [=](std::size_t i) { return ferry::array(self.lengths[i]); })),
+    (square, ferry::array(self.rows, ferry::array(self.rows))),
+    ((fixed, listed), ferry::each([&](int i) { return ferry::array(self.lengths[i]); })));
 
 TEST(Rules, InnerRulesDescribePointersToPointers) {
   int lengths[] = {1, 3};
-  std::vector<std::vector<int>> rows = {{1}, {2, 3, 4}, {5}, {6, 7, 8}, {1, 2}, {3, 4}, {9}, {1, 2, 3}};
+  std::vector<std::vector<int>> rows = {{1},    {2, 3, 4}, {5}, {6, 7, 8},
+                                        {1, 2}, {3, 4},    {9}, {1, 2, 3}};
   int* by_reference[] = {rows[0].data(), rows[1].data()};
   int* by_value[] = {rows[2].data(), rows[3].data()};
   int* square[] = {rows[4].data(), rows[5].data()};
-  Jagged jagged{2, lengths, by_reference, by_value, square, {rows[6].data(), rows[7].data()}, {rows[6].data(), rows[7].data()}};
+  Jagged jagged{2,
+                lengths,
+                by_reference,
+                by_value,
+                square,
+                {rows[6].data(), rows[7].data()},
+                {rows[6].data(), rows[7].data()}};
   auto arena = ferry::pack(jagged);
   flat<Jagged>& root = *ferry::open<Jagged>(arena.bytes()).root();
   root.by_reference[1][2] *= 10;
@@ -157,7 +173,8 @@ TEST(Rules, InnerRulesDescribePointersToPointers) {
   root.fixed[1][2] *= 10;
   root.listed[1][2] *= 10;
   arena.unpack(jagged);
-  EXPECT_EQ(rows, (std::vector<std::vector<int>>{{1}, {2, 3, 40}, {5}, {6, 7, 80}, {1, 2}, {3, 40}, {9}, {1, 2, 300}}));
+  EXPECT_EQ(rows, (std::vector<std::vector<int>>{
+                      {1}, {2, 3, 40}, {5}, {6, 7, 80}, {1, 2}, {3, 40}, {9}, {1, 2, 300}}));
   by_reference[1] = nullptr;
   EXPECT_FERRY_ERROR(ferry::pack(jagged), "Jagged.by_reference[1]: null with a count of 3");
 }
@@ -168,7 +185,8 @@ struct Modified {
   char* maybe;
   char* aligned;
 };
-FERRY_DESCRIBE(Modified, n, alignment, (maybe, ferry::array(self.n).or_null()), (aligned, ferry::array(self.n).align(self.alignment)));
+FERRY_DESCRIBE(Modified, n, alignment, (maybe, ferry::array(self.n).or_null()),
+               (aligned, ferry::array(self.n).align(self.alignment)));
 
 TEST(Rules, OrNullAndAlign) {
   char text[] = "abc";
@@ -186,7 +204,8 @@ TEST(Rules, OrNullAndAlign) {
 struct Range {
   int *begin, *end, *cursor;
 };
-FERRY_DESCRIBE(Range, (begin, ferry::array(self.end - self.begin)), ((end, cursor), ferry::into(self.begin)));
+FERRY_DESCRIBE(Range, (begin, ferry::array(self.end - self.begin)),
+               ((end, cursor), ferry::into(self.begin)));
 
 TEST(Rules, IntoFollowsAnotherMembersArray) {
   int values[] = {1, 2, 3, 4};
@@ -207,6 +226,22 @@ TEST(Rules, IntoFollowsAnotherMembersArray) {
 
   range.cursor = values + 4;
   EXPECT_FERRY_ERROR(ferry::pack(range), "Range.cursor", "outside the array");
+}
+
+TEST(Rules, RangeThatAKernelEmptiesComesBackEmpty) {
+  int values[] = {1, 2, 3};
+  std::vector<Range> ranges = {{values, values + 3, nullptr}, {nullptr, nullptr, nullptr}};
+  auto arena = ferry::pack(ranges);
+  auto& root = *arena.root();
+  root[0].begin = root[0].end;
+  arena.unpack(ranges);
+  EXPECT_EQ(ranges[0].end, ranges[0].begin);
+  EXPECT_EQ(ranges[0].cursor, nullptr);
+
+  ranges[0].end = values + 3;
+  root[0] = root[1];
+  arena.unpack(ranges);
+  EXPECT_EQ(ranges[0].end, ranges[0].begin);
 }
 
 TEST(Rules, IntoAnEmptyArray) {
@@ -253,7 +288,8 @@ struct Handles {
   int n;
   int* values;
 };
-FERRY_DESCRIBE(Handles, (handle, ferry::opaque), ((callback, cache, mutex), ferry::skip), n, (values, ferry::array(self.n)));
+FERRY_DESCRIBE(Handles, (handle, ferry::opaque), ((callback, cache, mutex), ferry::skip), n,
+               (values, ferry::array(self.n)));
 
 TEST(Rules, OpaqueIsSentAsBitsAndSkipStaysHome) {
   int value = 1;

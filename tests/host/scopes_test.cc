@@ -36,7 +36,8 @@ TEST(Scopes, ParentIsTheDescribedHolderThroughAnyContainer) {
   Cloud cloud{2, {rows[0].data()}, &pointed, {{rows[2].data()}}, {{7, Point{rows[3].data()}}}};
   auto arena = ferry::pack(cloud);
   flat<Cloud>& root = *ferry::open<Cloud>(arena.bytes()).root();
-  for (auto* point : {&root.inside, root.pointed.get(), &root.listed[0], &*root.keyed.find(7)->second}) {
+  for (auto* point :
+       {&root.inside, root.pointed.get(), &root.listed[0], &*root.keyed.find(7)->second}) {
     point->position[1] = 20;
   }
   arena.unpack(cloud);

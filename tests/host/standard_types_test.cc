@@ -50,20 +50,26 @@ const std::string long_text = "text that is too long to lie inside its string";
 
 TEST(StandardTypes, Sequences) {
   expect_round_trips<std::vector<std::string>>({"", "a", long_text}, {long_text, "b"});
-  expect_round_trips<std::deque<std::list<std::u32string>>>({{U"a", U""}, {}}, {{}, {U"b"}, {U"c"}});
-  expect_round_trips<std::vector<std::vector<bool>>>({{true}, std::vector(99, true)}, {{false, true}, {}, {true}});
+  expect_round_trips<std::deque<std::list<std::u32string>>>({{U"a", U""}, {}},
+                                                            {{}, {U"b"}, {U"c"}});
+  expect_round_trips<std::vector<std::vector<bool>>>({{true}, std::vector(99, true)},
+                                                     {{false, true}, {}, {true}});
 }
 
 TEST(StandardTypes, MapsAndSets) {
-  expect_round_trips<std::map<std::string, std::set<int, std::greater<>>>>({{"a", {1, 2}}, {long_text, {}}}, {{"b", {3}}});
-  expect_round_trips<std::unordered_map<int, std::unordered_set<std::string>>>({{1, {"a", "b"}}}, {{2, {}}, {0, {long_text}}});
-  expect_round_trips<std::multimap<std::pair<int, int>, char>>({{{1, 1}, 'b'}, {{1, 1}, 'a'}}, {{{2, 0}, 'c'}});
+  expect_round_trips<std::map<std::string, std::set<int, std::greater<>>>>(
+      {{"a", {1, 2}}, {long_text, {}}}, {{"b", {3}}});
+  expect_round_trips<std::unordered_map<int, std::unordered_set<std::string>>>(
+      {{1, {"a", "b"}}}, {{2, {}}, {0, {long_text}}});
+  expect_round_trips<std::multimap<std::pair<int, int>, char>>({{{1, 1}, 'b'}, {{1, 1}, 'a'}},
+                                                               {{{2, 0}, 'c'}});
 }
 
 TEST(StandardTypes, TuplesAndAlternatives) {
   using Choice = std::variant<std::monostate, int, std::string, std::optional<std::vector<int>>>;
   using Row = std::tuple<char, std::array<Choice, 2>, std::complex<double>, std::tuple<>, bool>;
-  expect_round_trips<Row>({'a', {1, long_text}, {1, 2}, {}, true}, {'b', {std::vector{1}, Choice{}}, {3, 4}, {}, false});
+  expect_round_trips<Row>({'a', {1, long_text}, {1, 2}, {}, true},
+                          {'b', {std::vector{1}, Choice{}}, {3, 4}, {}, false});
 }
 
 TEST(StandardTypes, KernelsFindKeys) {

@@ -3,7 +3,8 @@
 
 namespace two_layouts {
 
-int kernel(ferry::flat<Aligned>*, ferry::flat<Reordered>*, ferry::flat<Retyped>*, ferry::flat<Same>* same) {
+int kernel(ferry::flat<Aligned>*, ferry::flat<Reordered>*, ferry::flat<Retyped>*,
+           ferry::flat<Same>* same) {
   return same->values[0];
 }
 

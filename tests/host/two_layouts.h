@@ -40,6 +40,7 @@ FERRY_DESCRIBE(Reordered, a, b);
 FERRY_DESCRIBE(Same, values);
 
 /// Names the flat types, as a file of kernels does.
-int kernel(ferry::flat<Aligned>*, ferry::flat<Reordered>*, ferry::flat<Retyped>*, ferry::flat<Same>* same);
+int kernel(ferry::flat<Aligned>*, ferry::flat<Reordered>*, ferry::flat<Retyped>*,
+           ferry::flat<Same>* same);
 
 }  // namespace two_layouts

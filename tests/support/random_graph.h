@@ -58,8 +58,9 @@ struct Graph {
 
 FERRY_DESCRIBE(Leaf, samples, flag);
 FERRY_DESCRIBE(NodeBased, counts, history);
-FERRY_DESCRIBE_TEMPLATE((class Extra), (Vertex<Extra>), value, name, (numbers, capacity(6)), choice, owned, shared,
-                        ((next, interior), one), window, length, (raw, array(self.length)), extra);
+FERRY_DESCRIBE_TEMPLATE((class Extra), (Vertex<Extra>), value, name, (numbers, capacity(6)), choice,
+                        owned, shared, ((next, interior), one), window, length,
+                        (raw, array(self.length)), extra);
 FERRY_DESCRIBE_TEMPLATE((class Extra), (Graph<Extra>), pool, vertices, (storage, skip));
 
 class dice {
@@ -124,18 +125,36 @@ template <class Object>
 void change_links(Object& a, Object& b, dice& roll) {
   using std::swap;
   switch (roll(12)) {
-    case 0: return swap(a.name, b.name);
-    case 1: return swap(a.numbers, b.numbers);
-    case 2: return swap(a.choice, b.choice);
-    case 3: return swap(a.owned, b.owned);
-    case 4: return swap(a.extra, b.extra);
-    case 5: return swap(a, b);
-    case 6: a.owned = nullptr; break;
-    case 7: a.shared = b.shared; break;
-    case 8: a.next = &b; break;
-    case 9: a.interior = &b.raw[b.length - 1]; break;
-    case 10: a.window = b.window; break;
-    default: swap(a.raw, b.raw); swap(a.length, b.length);
+    case 0:
+      return swap(a.name, b.name);
+    case 1:
+      return swap(a.numbers, b.numbers);
+    case 2:
+      return swap(a.choice, b.choice);
+    case 3:
+      return swap(a.owned, b.owned);
+    case 4:
+      return swap(a.extra, b.extra);
+    case 5:
+      return swap(a, b);
+    case 6:
+      a.owned = nullptr;
+      break;
+    case 7:
+      a.shared = b.shared;
+      break;
+    case 8:
+      a.next = &b;
+      break;
+    case 9:
+      a.interior = &b.raw[b.length - 1];
+      break;
+    case 10:
+      a.window = b.window;
+      break;
+    default:
+      swap(a.raw, b.raw);
+      swap(a.length, b.length);
   }
 }
 

@@ -84,9 +84,12 @@ concept too_many_members = requires {
 };
 
 template <class T>
-concept inspectable = std::is_class_v<T> && std::is_aggregate_v<T> && without_references<T> &&
-                      !has_base<T> && !requires { std::tuple_size<T>::value; } &&
-                      !too_many_members<T> && member_count<T>() > 0;
+concept tuple_like = requires { sizeof(std::tuple_size<T>); };
+
+template <class T>
+concept inspectable =
+    std::is_class_v<T> && std::is_aggregate_v<T> && without_references<T> && !has_base<T> &&
+    !tuple_like<T> && !too_many_members<T> && member_count<T>() > 0;
 
 struct list_types {
   template <class... Members>

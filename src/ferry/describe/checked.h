@@ -72,7 +72,8 @@ class checked {
   }
 
   static constexpr bool divides(checked a, checked b) {
-    return b.value_ != 0 && (b.value_ != -1 || a.value_ != std::numeric_limits<std::int64_t>::min());
+    return b.value_ != 0 &&
+           (b.value_ != -1 || a.value_ != std::numeric_limits<std::int64_t>::min());
   }
 
   static constexpr checked power_of_two(checked n) {

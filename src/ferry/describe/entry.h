@@ -24,7 +24,12 @@ constexpr std::uint64_t key_of(std::string_view text, std::uint64_t hash = 0xcbf
 }
 
 /// The objects that a rule may read, as bits.
-enum rule_name : std::uint8_t { names_self = 1, names_parent = 2, names_root = 4, names_context = 8 };
+enum rule_name : std::uint8_t {
+  names_self = 1,
+  names_parent = 2,
+  names_root = 4,
+  names_context = 8
+};
 
 constexpr bool in_identifier(char c) {
   return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
@@ -42,7 +47,8 @@ constexpr unsigned names_in(std::string_view text) {
     if (word == "parent") names |= names_parent;
     if (word == "root") names |= names_root;
     if (word == "context") names |= names_context;
-    if (text[i] != ' ') is_member = text[i] == '.' || (text[i] == '>' && i > 0 && text[i - 1] == '-');
+    if (text[i] != ' ')
+      is_member = text[i] == '.' || (text[i] == '>' && i > 0 && text[i - 1] == '-');
     i = end > i ? end : i + 1;
   }
   return names;

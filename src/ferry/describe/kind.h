@@ -72,18 +72,19 @@ concept glm_type = std::is_arithmetic_v<typename T::value_type> && requires {
 };
 
 template <class T>
-concept complex_number = std::is_floating_point_v<typename T::value_type> &&
-                         sizeof(T) == 2 * sizeof(typename T::value_type) &&
-                         requires(T z) { z.real(z.imag()); };
+concept complex_number =
+    std::is_floating_point_v<typename T::value_type> &&
+    sizeof(T) == 2 * sizeof(typename T::value_type) && requires(T z) { z.real(z.imag()); };
 
 template <class T>
-concept cuda_array = std::is_aggregate_v<T> && std::is_arithmetic_v<typename T::value_type> &&
-                     sizeof(T) == std::tuple_size<T>::value * sizeof(typename T::value_type);
+concept cuda_array =
+    std::is_aggregate_v<T> && tuple_like<T> && std::is_arithmetic_v<typename T::value_type> &&
+    sizeof(T) == std::tuple_size_v<T> * sizeof(typename T::value_type);
 
 template <class T>
-concept known_plain = one_of<T, dim3, __half, __half2, __nv_bfloat16, __nv_bfloat162> ||
-                      std::is_empty_v<T> || eigen_fixed_size<T> || glm_type<T> ||
-                      complex_number<T> || cuda_array<T>;
+concept known_plain =
+    one_of<T, dim3, __half, __half2, __nv_bfloat16, __nv_bfloat162> || std::is_empty_v<T> ||
+    eigen_fixed_size<T> || glm_type<T> || complex_number<T> || cuda_array<T>;
 
 template <class T>
 constexpr kind kind_by_properties() {
@@ -99,7 +100,10 @@ constexpr kind kind_by_properties() {
     return kind::bytes;
   } else if constexpr (adapted<T>) {
     return requires(T& text) { text.c_str(); } ? kind::string : kind::sequence;
-  } else if constexpr (requires { typename T::key_type; typename T::node_type; }) {
+  } else if constexpr (requires {
+                         typename T::key_type;
+                         typename T::node_type;
+                       }) {
     return kind::map;
   } else if constexpr (known_plain<T>) {
     // Kernels can use CUDA's own complex types, which are aligned to their size, as they are.

@@ -10,19 +10,19 @@
   FERRY_DETAIL_DESCRIBE((), , (Type)__VA_OPT__(, ) __VA_ARGS__) static_assert(true)
 
 /// Describes a template: `FERRY_DESCRIBE_TEMPLATE((class T), (Array<T>), entries...)`.
-#define FERRY_DESCRIBE_TEMPLATE(parameters, type, ...)                                           \
+#define FERRY_DESCRIBE_TEMPLATE(parameters, type, ...)                                       \
   FERRY_DETAIL_DESCRIBE((FERRY_DETAIL_OPEN parameters, ), , type __VA_OPT__(, ) __VA_ARGS__) \
   static_assert(true)
 
 /// Inside a class, lets a FERRY_DESCRIBE in the class's namespace name its private members. Given
 /// entries, it is the description itself, which is the form for class templates.
-#define FERRY_FRIEND(Type, ...)                                              \
+#define FERRY_FRIEND(Type, ...)                                                \
   FERRY_DETAIL_FIRST(__VA_OPT__(FERRY_DETAIL_DESCRIBE, ) FERRY_DETAIL_DECLARE) \
   ((), friend, (Type)__VA_OPT__(, ) __VA_ARGS__) static_assert(true)
 
 /// Declares that a union, or a class that cannot be inspected, holds no host pointer and may be
 /// copied as bytes.
-#define FERRY_PLAIN(...)                                                                     \
+#define FERRY_PLAIN(...)                                                                          \
   [[maybe_unused]] constexpr bool ferry_plain(::ferry::detail::tag<__VA_ARGS__>) { return true; } \
   static_assert(true)
 
@@ -39,10 +39,10 @@
 // user's member names and FerryMap's member types: that is how both flat<T> and the `self` of
 // rules get those names.
 
-#define FERRY_DETAIL_SIGNATURE(parameters, specifier, type)                    \
-  template <FERRY_DETAIL_OPEN parameters class FerrySelf, class FerryMap>      \
-  specifier constexpr auto ferry_describe(::ferry::detail::tag<FERRY_DETAIL_OPEN type>, FerrySelf*, \
-                                          FerryMap*)
+#define FERRY_DETAIL_SIGNATURE(parameters, specifier, type)                             \
+  template <FERRY_DETAIL_OPEN parameters class FerrySelf, class FerryMap>               \
+  specifier constexpr auto ferry_describe(::ferry::detail::tag<FERRY_DETAIL_OPEN type>, \
+                                          FerrySelf*, FerryMap*)
 
 #define FERRY_DETAIL_DECLARE(parameters, specifier, type) \
   FERRY_DETAIL_SIGNATURE(parameters, specifier, type);

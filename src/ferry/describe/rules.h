@@ -121,7 +121,9 @@ constexpr detail::rule<detail::shape::each, Inner> each(Inner inner) {
 }
 
 /// A vector that kernels may grow to `count` elements.
-constexpr detail::no_rule capacity(detail::checked count) { return detail::no_rule{}.capacity(count); }
+constexpr detail::no_rule capacity(detail::checked count) {
+  return detail::no_rule{}.capacity(count);
+}
 
 /// A member of a union, which exists only while `active`. `inner` is its rule, if it needs one.
 template <class Condition, class Inner = detail::no_inner>

@@ -32,10 +32,12 @@ FERRY_HD Integer peek(const Integer& value) {
 /// Returns the value before the addition.
 template <class Integer>
 FERRY_HD Integer atomic_add(Integer& value, Integer amount) {
-  static_assert(sizeof(Integer) >= 4, "ferry: a GPU cannot append to a count below 32 bits; widen it");
+  static_assert(sizeof(Integer) >= 4,
+                "ferry: a GPU cannot append to a count below 32 bits; widen it");
 #ifdef __CUDA_ARCH__
   using word = std::conditional_t<sizeof(Integer) == 4, unsigned, unsigned long long>;
-  return static_cast<Integer>(atomicAdd(reinterpret_cast<word*>(&value), static_cast<word>(amount)));
+  return static_cast<Integer>(
+      atomicAdd(reinterpret_cast<word*>(&value), static_cast<word>(amount)));
 #else
   return __atomic_fetch_add(&value, amount, __ATOMIC_RELAXED);
 #endif

@@ -46,7 +46,7 @@ class flat_string {
   FERRY_HD const Char* c_str() const
     requires(!std::is_const_v<Char>)
   {
-    return size() == 0 && !data_ ? reinterpret_cast<const Char*>(&size_) : data();
+    return empty() && !data_ ? reinterpret_cast<const Char*>(&size_) : data();
   }
 
   /// Takes `count` characters of the same arena. A string needs a zero after them.
@@ -75,24 +75,24 @@ class flat_string {
   }
 
   // Written out, because kernels cannot use the result of `<=>`.
-#define FERRY_DETAIL_COMPARISON(op)                                                           \
-  template <class Other>                                                                      \
-  FERRY_HD bool operator op(const flat_string<Other>& other) const {                          \
-    return compare(other) op 0;                                                               \
-  }                                                                                           \
-  FERRY_HD friend bool operator op(const flat_string& a, const value_type* b) {               \
-    return a.compare(b) op 0;                                                                 \
-  }                                                                                           \
-  FERRY_HD friend bool operator op(const value_type* a, const flat_string& b) {               \
-    return 0 op b.compare(a);                                                                 \
-  }                                                                                           \
-  template <detail::host_text Text>                                                           \
-  friend bool operator op(const flat_string& a, const Text& b) {                              \
-    return a.compare(b.data(), b.size()) op 0;                                                \
-  }                                                                                           \
-  template <detail::host_text Text>                                                           \
-  friend bool operator op(const Text& a, const flat_string& b) {                              \
-    return 0 op b.compare(a.data(), a.size());                                                \
+#define FERRY_DETAIL_COMPARISON(op)                                             \
+  template <class Other>                                                        \
+  FERRY_HD bool operator op(const flat_string<Other>& other) const {            \
+    return compare(other) op 0;                                                 \
+  }                                                                             \
+  FERRY_HD friend bool operator op(const flat_string& a, const value_type* b) { \
+    return a.compare(b) op 0;                                                   \
+  }                                                                             \
+  FERRY_HD friend bool operator op(const value_type* a, const flat_string& b) { \
+    return 0 op b.compare(a);                                                   \
+  }                                                                             \
+  template <detail::host_text Text>                                             \
+  friend bool operator op(const flat_string& a, const Text& b) {                \
+    return a.compare(b.data(), b.size()) op 0;                                  \
+  }                                                                             \
+  template <detail::host_text Text>                                             \
+  friend bool operator op(const Text& a, const flat_string& b) {                \
+    return 0 op b.compare(a.data(), a.size());                                  \
   }
   FERRY_DETAIL_COMPARISON(==)
   FERRY_DETAIL_COMPARISON(<)

@@ -48,7 +48,8 @@ class flat_vector : public detail::sequence<flat_vector<T>> {
       return now.capacity();
     }
     if (now.wanted() >= detail::size_word::wanted_limit) return now.wanted();
-    const std::uint64_t amount = count < detail::max_capacity / 2 ? count : detail::max_capacity / 2;
+    const std::uint64_t amount =
+        count < detail::max_capacity / 2 ? count : detail::max_capacity / 2;
     const std::uint64_t step = amount << detail::size_word::wanted_shift;
     const std::uint64_t first = detail::size_word{detail::atomic_add(size_.bits, step)}.wanted();
     if (first >= detail::size_word::wanted_limit) detail::atomic_add(size_.bits, 0 - step);
@@ -121,8 +122,8 @@ FERRY_HD std::uint64_t claim_counted(Count& count, std::size_t capacity, unsigne
 template <class Pointer, class Count, class Value>
 FERRY_HD bool push_back(const Pointer& items, Count& count, std::size_t capacity,
                         const Value& value) {
-  const std::uint64_t index =
-      detail::claim_one(&count, [&](unsigned n) { return detail::claim_counted(count, capacity, n); });
+  const std::uint64_t index = detail::claim_one(
+      &count, [&](unsigned n) { return detail::claim_counted(count, capacity, n); });
   if (index >= capacity) return false;
   items[index] = value;
   return true;

@@ -12,15 +12,17 @@
 
 namespace ferry {
 
-/// A `T` and all that it leads to, flattened into host memory. Move-only. Its bytes mean the same at
-/// any address, so they can be stored or sent as they are.
+/// A `T` and all that it leads to, flattened into host memory. Move-only. Its bytes mean the same
+/// at any address, so they can be stored or sent as they are.
 template <class T>
 class arena {
  public:
   explicit arena(detail::image image) : image_(std::move(image)) {}
 
   /// Valid while the arena, or one that it was moved to, lives.
-  flat<T>* root() & { return reinterpret_cast<flat<T>*>(image_.bytes().data() + plan().root_offset()); }
+  flat<T>* root() & {
+    return reinterpret_cast<flat<T>*>(image_.bytes().data() + plan().root_offset());
+  }
   const flat<T>* root() const& { return const_cast<arena&>(*this).root(); }
   void root() const&& = delete;
 

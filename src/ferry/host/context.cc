@@ -28,7 +28,8 @@ void check_needs_no_context(const root_type& type) {
   }
 }
 
-void check_same_context(std::span<const std::byte> kept, const root_type& type, const void* context) {
+void check_same_context(std::span<const std::byte> kept, const root_type& type,
+                        const void* context) {
   if (std::ranges::equal(kept, context_bytes(*type.context, context))) return;
   throw error("arena", "it was packed with another context",
               "read that with context<Context>(), and size the object to match");

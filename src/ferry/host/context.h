@@ -18,6 +18,7 @@ std::span<const std::byte> context_in(std::span<const std::byte> arena, const ro
 void check_needs_no_context(const root_type& type);
 
 /// Throws unless the object at `context` has the value that `kept` holds.
-void check_same_context(std::span<const std::byte> kept, const root_type& type, const void* context);
+void check_same_context(std::span<const std::byte> kept, const root_type& type,
+                        const void* context);
 
 }  // namespace ferry::detail

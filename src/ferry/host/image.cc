@@ -14,13 +14,15 @@ image::image(std::shared_ptr<const detail::plan> plan) : plan_(std::move(plan)) 
 }
 
 image::image(std::span<const root> roots, settings options)
-    : image(reporting_exhaustion(
-          "pack", [&] { return std::make_shared<const detail::plan>(roots, std::move(options)); })) {
+    : image(reporting_exhaustion("pack", [&] {
+        return std::make_shared<const detail::plan>(roots, std::move(options));
+      })) {
   reporting_exhaustion("pack", [&] { plan_->write(memory_.data()); });
   const std::span<std::byte> rest = bytes().subspan(plan_->regions().upload_end);
-  run_ranges(plan_->brief_records().threads, rest.size(), 1 << 20, [&](std::size_t first, std::size_t last) {
-    std::memset(rest.data() + first, 0, last - first);
-  });
+  run_ranges(plan_->brief_records().threads, rest.size(), 1 << 20,
+             [&](std::size_t first, std::size_t last) {
+               std::memset(rest.data() + first, 0, last - first);
+             });
 }
 
 spare spare_at(std::byte* base, const plan& from) {

@@ -27,7 +27,9 @@ class arena_view {
     root_ = header.root;
   }
 
-  auto* root() const { return reinterpret_cast<detail::with_const_of<Byte, flat<T>>*>(bytes_.data() + root_); }
+  auto* root() const {
+    return reinterpret_cast<detail::with_const_of<Byte, flat<T>>*>(bytes_.data() + root_);
+  }
 
   /// The arena, without any bytes that followed it.
   std::span<Byte> bytes() const { return bytes_; }
@@ -77,8 +79,10 @@ template <class T, class Context = none, class Bytes>
 auto open(Bytes&& bytes, const open_options& options = {}) {
   static_assert(std::is_lvalue_reference_v<Bytes> || std::is_trivially_destructible_v<Bytes>,
                 "ferry: open borrows its bytes; keep them in a variable");
-  using byte = std::conditional_t<std::is_convertible_v<Bytes, std::span<std::byte>>, std::byte, const std::byte>;
-  return arena_view<T, byte>(bytes, detail::root_type_of<T, detail::context_or_void<Context>>(), options);
+  using byte = std::conditional_t<std::is_convertible_v<Bytes, std::span<std::byte>>, std::byte,
+                                  const std::byte>;
+  return arena_view<T, byte>(bytes, detail::root_type_of<T, detail::context_or_void<Context>>(),
+                             options);
 }
 
 }  // namespace ferry

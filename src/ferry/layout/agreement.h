@@ -43,7 +43,8 @@ constexpr sighting sighting_of<entry<Key, Pointer, Names, Function>> = {
     outline_bits<typename member_pointer<decltype(Pointer)>::type>, Key, &pointer_here<Pointer>};
 
 template <class T, class... Parts>
-static constexpr sighting sightings[1 + sizeof...(Parts)] = {{outline_bits<T>}, sighting_of<Parts>...};
+static constexpr sighting sightings[1 + sizeof...(Parts)] = {{outline_bits<T>},
+                                                             sighting_of<Parts>...};
 
 template <class T, class... Parts>
 static FERRY_INLINE bool note_parts(type_list<Parts...>) noexcept {

@@ -44,7 +44,8 @@ constexpr auto own_rule_type() {
     return std::type_identity<linking_rule>{};
   } else {
     using self = argument<Entry, names_self, struct_view<T>>;
-    return std::type_identity<decltype(typename Entry::function{}(std::declval<const self&>(), type_list<>{}, type_list<>{}, type_list<>{}))>{};
+    return std::type_identity<decltype(typename Entry::function{}(
+        std::declval<const self&>(), type_list<>{}, type_list<>{}, type_list<>{}))>{};
   }
 }
 
@@ -59,9 +60,9 @@ inline constexpr bool passes_through = Rule::kind == shape::array || Rule::kind 
 
 /// The rule for what a `T` holds or points at.
 template <class T, class Rule>
-using rule_below = std::conditional_t<
-    std::is_same_v<Rule, linking_rule> || (passes_through<Rule> && !pointer_like<T>), Rule,
-    inner_rule<Rule>>;
+using rule_below = std::conditional_t<std::is_same_v<Rule, linking_rule> ||
+                                          (passes_through<Rule> && !pointer_like<T>),
+                                      Rule, inner_rule<Rule>>;
 
 template <class T>
 constexpr bool holds_no_pointer();
@@ -147,7 +148,7 @@ template <class T, class Below>
 constexpr auto flat_container() {
   using element = held<T>;
   if constexpr (kind_is<T, kind::c_array>) {
-    return std::type_identity<flat_with<element, Below>[traits<T>::size]>{};
+    return std::type_identity<flat_with<element, Below>[traits<T>::size]> {};
   } else if constexpr (kind_is<T, kind::std_array>) {
     return std::type_identity<flat_array<flat_with<element, Below>, traits<T>::size>>{};
   } else if constexpr (kind_is<T, kind::pair>) {
@@ -233,8 +234,8 @@ using flat = detail::with_const_of<T, detail::flat_with<T>>;
 
 /// The flat type of a described `T` that holds pointers. Write it as `flat<T>`.
 template <class T>
-struct alignas(detail::largest(alignof(T), alignof(typename detail::flat_members<T>::type))) flat_struct
-    : detail::flat_members<T>::type {
+struct alignas(detail::largest(alignof(T), alignof(typename detail::flat_members<T>::type)))
+    flat_struct : detail::flat_members<T>::type {
   FERRY_HD friend void swap(flat_struct& a, flat_struct& b) noexcept {
     detail::swap_by_assignment(a, b);
   }

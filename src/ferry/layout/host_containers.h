@@ -81,13 +81,13 @@ class growth_in_new_buffer final : public change {
 };
 
 template <class C>
-concept reallocating = contiguous<C> &&
-                       (movable_without_fail<element_of<C>> ||
-                        std::is_copy_constructible_v<element_of<C>>) &&
-                       requires(C& c) {
-                         C(c.get_allocator()).swap(c);
-                         c.capacity();
-                       };
+concept reallocating =
+    contiguous<C> &&
+    (movable_without_fail<element_of<C>> || std::is_copy_constructible_v<element_of<C>>) &&
+    requires(C& c) {
+      C(c.get_allocator()).swap(c);
+      c.capacity();
+    };
 
 template <class C>
 contents get_sequence(const void* member) {
@@ -119,7 +119,9 @@ constexpr host_operations sequence_operations() {
   if constexpr (contiguous<C>) host.get_column = get_column<get_sequence<C>, true>;
   if constexpr (resizable<C>) {
     host.prepare = prepare_sequence<C>;
-    host.resize = [](void* c, std::uint64_t count) { container<C>::resize(host_member<C>(c), count); };
+    host.resize = [](void* c, std::uint64_t count) {
+      container<C>::resize(host_member<C>(c), count);
+    };
   }
   if constexpr (bit_container<C>) {
     host.gather = [](const void* c, void* out, unsigned) {
@@ -146,11 +148,11 @@ class new_choice final : public change {
       : choice_(choice), old_(std::move(choice)) {
     try {
       if constexpr (kind_is<Choice, kind::variant>) {
-        choice.template emplace<Index>();
+        choice_.template emplace<Index>();
       } else if (count == 0) {
-        choice.reset();
+        choice_.reset();
       } else {
-        choice.emplace();
+        choice_.emplace();
       }
     } catch (...) {
       undo();
@@ -182,7 +184,8 @@ constexpr host_operations choice_operations() {
   host_operations host{.get = get_choice<Choice>};
   if constexpr (std::is_move_constructible_v<Choice> && std::is_default_constructible_v<Value>) {
     host.prepare = [](void* member, std::uint64_t count) {
-      return std::unique_ptr<change>(new new_choice<Choice, Index>(host_member<Choice>(member), count));
+      return std::unique_ptr<change>(
+          new new_choice<Choice, Index>(host_member<Choice>(member), count));
     };
   }
   return host;

@@ -53,6 +53,7 @@ template <class Pointer, class Target>
 void set_pointer(void* member, void* address, std::uint64_t,
                  [[maybe_unused]] const std::shared_ptr<void>& owner) {
   auto& pointer = *static_cast<Pointer*>(member);
+  // NOLINTNEXTLINE(modernize-use-auto): this converts a derived type to its base.
   held<Pointer>* const target = static_cast<Target*>(address);
   if constexpr (kind_is<Pointer, kind::raw_pointer>) {
     pointer = target;
@@ -73,12 +74,14 @@ concept transferable = std::is_empty_v<typename Pointer::deleter_type> &&
 template <class Pointer, class Target>
 constexpr host_operations pointer_operations() {
   host_operations host{.get = get_pointer<Pointer>, .set = set_pointer<Pointer, Target>};
-  if constexpr (!kind_is<Pointer, kind::raw_pointer>) host.get_column = get_column<get_pointer<Pointer>, false>;
+  if constexpr (!kind_is<Pointer, kind::raw_pointer>)
+    host.get_column = get_column<get_pointer<Pointer>, false>;
   constexpr bool can_make = std::is_default_constructible_v<Target>;
   if constexpr (kind_is<Pointer, kind::unique_pointer>) {
     if constexpr (transferable<Pointer>) {
       host.destroy = [](void* target) { const Pointer last_owner(static_cast<Target*>(target)); };
-      if constexpr (can_make && std::is_same_v<Pointer, std::unique_ptr<typename pointee<Pointer>::type>>) {
+      if constexpr (can_make &&
+                    std::is_same_v<Pointer, std::unique_ptr<typename pointee<Pointer>::type>>) {
         host.make = []([[maybe_unused]] std::uint64_t count) -> void* {
           if constexpr (to_array<Pointer>) {
             return new Target[count]();

@@ -141,13 +141,15 @@ void layout_builder::add(const layout& inner, measure offset, const std::string&
 const layout& layout_builder::finish() {
   sort_and_join(layout_.runs);
   sort_and_join(layout_.bools);
-  layout_.has_nested = std::ranges::any_of(layout_.slots, [](const slot& s) { return s.site->nested(); });
+  layout_.has_nested =
+      std::ranges::any_of(layout_.slots, [](const slot& s) { return s.site->nested(); });
   layout_.dense = layout_.pointer_free && layout_.runs.size() == 1 &&
                   layout_.runs[0].size == layout_.size[host_geometry] &&
                   layout_.runs[0].travels == both_ways;
   constexpr std::uint64_t member_cost = 12;
-  layout_.copy_cost = layout_.size[flat_geometry] +
-                      (layout_.dense ? 0 : member_cost * (layout_.runs.size() + layout_.slots.size()));
+  layout_.copy_cost =
+      layout_.size[flat_geometry] +
+      (layout_.dense ? 0 : member_cost * (layout_.runs.size() + layout_.slots.size()));
   layout_.blanks = {blanks_of(layout_, host_geometry), blanks_of(layout_, flat_geometry)};
   return *new layout(std::move(layout_));
 }

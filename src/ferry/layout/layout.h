@@ -66,8 +66,9 @@ struct layout {
   std::vector<slot> slots;
   std::vector<run> bools;
   std::array<std::vector<run>, 2> blanks;  ///< What neither a sent run nor a link covers.
-  std::uint64_t copy_cost = 0;  ///< Of one object, in the time that one byte of a large array takes.
-  bool dense = false;  ///< One run covers all of it, both ways, in equal geometries.
+  std::uint64_t copy_cost =
+      0;                      ///< Of one object, in the time that one byte of a large array takes.
+  bool dense = false;         ///< One run covers all of it, both ways, in equal geometries.
   bool pointer_free = false;  ///< It has no slots, and its geometries are equal.
   bool has_opaque = false;
   bool has_nested = false;  ///< A slot's target lies inside it, in an arena.

@@ -32,14 +32,16 @@ const layout& reflect() {
   } else if constexpr (kind_is<T, kind::aggregate>) {
     return reflect_aggregate<T>();
   } else if constexpr (kind_is<T, kind::described>) {
-    return reflect_described<T, Environment>(bases_of<T>{}, entries_of<T>{}, indexes_of(entries_of<T>{}));
+    return reflect_described<T, Environment>(bases_of<T>{}, entries_of<T>{},
+                                             indexes_of(entries_of<T>{}));
   } else if constexpr (kind_is<T, kind::c_array, kind::std_array>) {
     return reflect_array<T, flat, Source, Environment>();
   } else if constexpr (kind_is<T, kind::pair, kind::tuple>) {
     return reflect_tuple<T, flat, source_below<T, Source, step::same_place>, Environment, false>(
         held<T>{}, indexes_of(held<T>{}));
   } else if constexpr (kind_is<T, kind::optional>) {
-    return reflect_choice<T, flat, Source, Environment>(type_list<held<T>>{}, std::index_sequence<0>{});
+    return reflect_choice<T, flat, Source, Environment>(type_list<held<T>>{},
+                                                        std::index_sequence<0>{});
   } else if constexpr (kind_is<T, kind::variant>) {
     return reflect_choice<T, flat, Source, Environment>(held<T>{}, indexes_of(held<T>{}));
   } else if constexpr (pointer_like<T>) {
@@ -75,8 +77,8 @@ const root_type& root_type_of() {
       return find_layout<Context, no_source, no_environment>();
     }
   }();
-  static const root_type& result = root_type::make(
-      find_layout<T, no_source, environment<void, Root, Context>>(), context);
+  static const root_type& result =
+      root_type::make(find_layout<T, no_source, environment<void, Root, Context>>(), context);
   return result;
 #endif
 }

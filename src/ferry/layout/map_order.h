@@ -19,7 +19,8 @@ concept has_mapped_type = requires { typename Map::mapped_type; };
 
 /// Whether a map already iterates in the order that an arena keeps.
 template <class Map>
-concept ascending = one_of<typename Map::key_compare, std::less<typename Map::key_type>, std::less<>>;
+concept ascending =
+    one_of<typename Map::key_compare, std::less<typename Map::key_type>, std::less<>>;
 
 template <class Map, class Entry>
 const auto& key_in(const Entry& entry) {
@@ -87,7 +88,9 @@ constexpr entry_order order_of() {
       return static_cast<std::uint64_t>(key_at<Map>(entry)) ^ sign;
     }};
   } else {
-    return {.less = [](const void* a, const void* b) -> bool { return key_at<Map>(a) < key_at<Map>(b); }};
+    return {.less = [](const void* a, const void* b) -> bool {
+      return key_at<Map>(a) < key_at<Map>(b);
+    }};
   }
 }
 
@@ -101,7 +104,8 @@ void gather_map(const void* member, void* out, unsigned threads) {
     threads = 1;
     for (const auto& next : map) *end++ = &next;
   } else {
-    for (const entry_list& part : parts_of(map, threads)) end = std::copy(part.begin(), part.end(), end);
+    for (const entry_list& part : parts_of(map, threads))
+      end = std::copy(part.begin(), part.end(), end);
   }
   if constexpr (!ascending<Map>) sort_entries({entries, map.size()}, order_of<Map>(), threads);
 }

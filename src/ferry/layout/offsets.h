@@ -19,7 +19,8 @@ using pointer_into = Member Class::*;
 
 /// A pointer to a data member of `Class`, in memory. In the Itanium ABI its bits are the offset.
 template <class Class, auto Pointer>
-inline constexpr pointer_into<Class, typename member_pointer<decltype(Pointer)>::type> stored_offset = Pointer;
+inline constexpr pointer_into<Class, typename member_pointer<decltype(Pointer)>::type>
+    stored_offset = Pointer;
 
 struct stored_measure {
   FERRY_INLINE measure load() const {
@@ -77,10 +78,12 @@ std::uint64_t distance_to(Find find) {
 
 template <class T, class Base>
 measure base_offset() {
-  static_assert(requires(Base* base) { static_cast<T*>(base); },
-                "ferry: ferry::base needs a public base that is not virtual");
-  return {distance_to<T>([](T* object) -> Base* { return object; }),
-          distance_to<flat_with<T>>([](flat_with<T>* object) -> flat_with<Base>* { return object; })};
+  static_assert(
+      requires(Base* base) { static_cast<T*>(base); },
+      "ferry: ferry::base needs a public base that is not virtual");
+  return {
+      distance_to<T>([](T* object) -> Base* { return object; }),
+      distance_to<flat_with<T>>([](flat_with<T>* object) -> flat_with<Base>* { return object; })};
 }
 
 template <class T>

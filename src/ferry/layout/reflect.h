@@ -50,6 +50,7 @@ template <class T, class Source, class Environment>
 constexpr layout_finder find_layout() {
   using bare = std::remove_cv_t<T>;
   constexpr shape rule = Source::rule::kind;
+  // NOLINTNEXTLINE(bugprone-branch-clone): this comes first so that the type is not looked into.
   if constexpr (rule == shape::skip || rule == shape::opaque || rule == shape::when) {
     return layout_of<bare, Source, Environment>;
   } else if constexpr (kind_is<bare, kind::described>) {
@@ -72,8 +73,13 @@ const layout& plain_layout() {
 /// The parts of a site that come from its rule.
 template <class Source>
 constexpr site site_for(storage how, layout_finder target, const host_operations& host) {
-  site result{.storage = how, .shape = Source::rule::kind, .travels = Source::rule::travels,
-              .names = Source::names, .rule_varies = Source::varies, .find_target = target, .host = host};
+  site result{.storage = how,
+              .shape = Source::rule::kind,
+              .travels = Source::rule::travels,
+              .names = Source::names,
+              .rule_varies = Source::varies,
+              .find_target = target,
+              .host = host};
   if constexpr (!Source::is_blank()) result.evaluate = evaluate<Source>;
   return result;
 }

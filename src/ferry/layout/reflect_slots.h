@@ -28,7 +28,8 @@ constexpr storage storage_of() {
 
 template <class Pointer, class Alternative, class Source, class Environment>
 constexpr site pointer_site() {
-  using target = std::conditional_t<std::is_void_v<Alternative>, std::byte, std::remove_cv_t<Alternative>>;
+  using target =
+      std::conditional_t<std::is_void_v<Alternative>, std::byte, std::remove_cv_t<Alternative>>;
   using below = source_below<Pointer, Source, step::block>;
   site result = site_for<Source>(storage_of<Pointer>(), find_layout<target, below, Environment>(),
                                  pointer_operations<Pointer, target>());
@@ -109,7 +110,8 @@ const layout& reflect_span() {
                                      span_operations<Span>());
   only.read_only = std::is_const_v<held<Span>>;
   if constexpr (kind_is<Span, kind::span>) only.fixed_size = Span::extent != std::dynamic_extent;
-  return slot_layout(outline_of<Span, Flat>(), kind_is<Span, kind::span> ? "span" : "string_view", {&only, 1});
+  return slot_layout(outline_of<Span, Flat>(), kind_is<Span, kind::span> ? "span" : "string_view",
+                     {&only, 1});
 }
 
 /// An element of a gathered container: a pointer on the host, the value itself in an arena.
@@ -125,7 +127,8 @@ const layout& reflect_sequence() {
   using below = source_below<C, Source, step::block>;
   constexpr bool has_nodes = !contiguous<C> && !bit_container<C>;
   constexpr layout_finder element =
-      find_layout<held<C>, std::conditional_t<has_nodes, source_inside<below>, below>, Environment>();
+      find_layout<held<C>, std::conditional_t<has_nodes, source_inside<below>, below>,
+                  Environment>();
   site only = container_site<Source>(contiguous<C> ? storage::sequence : storage::gathered, element,
                                      sequence_operations<C>());
   if constexpr (has_nodes) only.find_target = node_layout<typename Flat::value_type, element>;
@@ -150,9 +153,10 @@ const layout& entry_layout() {
 template <class Map, class Flat, class Source, class Environment>
 const layout& reflect_map() {
   using key = typename Map::key_type;
-  static_assert(requires(const key& a) { a < a; } && !pointer_like<key>,
-                "ferry: kernels find keys by their order; give the key type an operator<, and do "
-                "not use a pointer as a key");
+  static_assert(
+      requires(const key& a) { a < a; } && !pointer_like<key>,
+      "ferry: kernels find keys by their order; give the key type an operator<, and do "
+      "not use a pointer as a key");
   using entry = std::remove_const_t<typename Flat::value_type>;
   using below = source_inside<source_below<Map, Source, step::block>>;
   site only = container_site<Source>(
@@ -174,16 +178,20 @@ const layout& reflect_choice(type_list<Values...>, std::index_sequence<Index...>
     result.payload = alignof(Flat);
     return result;
   };
-  static constexpr site sites[] = {alternative(find_layout<Values, below, Environment>(), choice_operations<Choice, Values, Index>())...};
-  return slot_layout(outline_of<Choice, Flat>(), kind_is<Choice, kind::optional> ? "optional" : "variant", sites);
+  static constexpr site sites[] = {alternative(find_layout<Values, below, Environment>(),
+                                               choice_operations<Choice, Values, Index>())...};
+  return slot_layout(outline_of<Choice, Flat>(),
+                     kind_is<Choice, kind::optional> ? "optional" : "variant", sites);
 }
 
 template <class T, class Flat, class Source, class Environment>
 const layout& reflect_when() {
   static_assert(std::is_trivially_copyable_v<T>,
                 "ferry: ferry::when is for members of C unions; use std::variant for this type");
-  using below = std::conditional_t<has_inner<typename Source::rule>::value, element_source<Source, step::block, false>, no_source>;
-  static constexpr site only = site_for<Source>(storage::when, find_layout<T, below, Environment>(), {});
+  using below = std::conditional_t<has_inner<typename Source::rule>::value,
+                                   element_source<Source, step::block, false>, no_source>;
+  static constexpr site only =
+      site_for<Source>(storage::when, find_layout<T, below, Environment>(), {});
   return slot_layout(outline_of<T, Flat>(), "when", {&only, 1});
 }
 

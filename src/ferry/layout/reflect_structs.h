@@ -12,19 +12,24 @@
 
 namespace ferry::detail {
 
-template <class T>
+template <class Number>
+constexpr char family_of() {
+  if (std::is_floating_point_v<Number>) return 'f';
+  if (one_of<Number, char, wchar_t>) return 'c';
+  return std::is_signed_v<Number> ? 'i' : 'u';
+}
+
+template <class T, class Number = T>
 const layout& reflect_scalar() {
-  using number = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
-                                             std::type_identity<T>>::type;
-  constexpr outline outline = outline_of<T, T>();
-  if constexpr (std::is_same_v<number, bool>) {
+  [[maybe_unused]] constexpr outline outline = outline_of<T, T>();
+  if constexpr (std::is_enum_v<Number>) {
+    return reflect_scalar<T, std::underlying_type_t<T>>();
+  } else if constexpr (std::is_same_v<Number, bool>) {
     return layout_builder(outline, form::scalar, "bool").all_bools().finish();
   } else {
-    constexpr char family = std::is_floating_point_v<number> ? 'f'
-                            : one_of<number, char, wchar_t>  ? 'c'
-                            : std::is_signed_v<number>       ? 'i'
-                                                             : 'u';
-    return layout_builder(outline, form::scalar, scalar_name(family, sizeof(T))).all_bytes().finish();
+    return layout_builder(outline, form::scalar, scalar_name(family_of<Number>(), sizeof(T)))
+        .all_bytes()
+        .finish();
   }
 }
 
@@ -63,7 +68,8 @@ constexpr member_recipe reflect_member() {
   static_assert(std::is_same_v<flat_with<member, rule>, flat_with<member, own_rule<T, Entry>>>,
                 "ferry: a rule that reads parent, root or context cannot contain opaque or skip");
   return {find_layout<member, source, typename Environment::template held_by<T>>(),
-          offsets_in<T>::of[Index], rule::travels, std::is_const_v<std::remove_all_extents_t<member>>};
+          offsets_in<T>::of[Index], rule::travels,
+          std::is_const_v<std::remove_all_extents_t<member>>};
 }
 
 template <class T, class Environment, class... Bases, class... Entries, std::size_t... Index>
@@ -72,11 +78,13 @@ const layout& reflect_described(type_list<Bases...>, type_list<Entries...>,
   static constexpr struct {
     outline shape = outline_of<T, flat_with<T>>();
     decltype(description_of<T>()) description = description_of<T>();
-    member_recipe members[sizeof...(Entries) + 1] = {reflect_member<T, Entries, Index, Environment>()...};
+    member_recipe members[sizeof...(Entries) + 1] = {
+        reflect_member<T, Entries, Index, Environment>()...};
   } all;
-  return described_layout(all.shape, all.description.name, all.description.texts,
-                          {{find_layout<Bases, no_source, Environment>(), base_offset<T, Bases>()}...},
-                          {all.members, sizeof...(Entries)});
+  return described_layout(
+      all.shape, all.description.name, all.description.texts,
+      {{find_layout<Bases, no_source, Environment>(), base_offset<T, Bases>()}...},
+      {all.members, sizeof...(Entries)});
 }
 
 template <std::size_t Index, class Tuple>
@@ -100,7 +108,8 @@ template <class T, class Flat, class Source, class Environment, bool Entry, clas
 const layout& reflect_tuple(type_list<Parts...>, std::index_sequence<Index...>) {
   return tuple_layout(
       outline_of<T, Flat>(), kind_is<T, kind::pair> ? "pair" : "tuple",
-      {{find_layout<Parts, std::conditional_t<Entry && Index == 0, no_source, Source>, Environment>(),
+      {{find_layout<Parts, std::conditional_t<Entry && Index == 0, no_source, Source>,
+                    Environment>(),
         {part_offset<Index, T>(), part_offset<Index, Flat>()},
         !Entry && std::is_const_v<Parts>}...});
 }

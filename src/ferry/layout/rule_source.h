@@ -58,12 +58,14 @@ template <unsigned Name, class Object>
 using named = finder<Name, std::conditional_t<Name != 0, Object, void>>;
 
 constexpr bool has_no_numbers(const rule_values& values) {
-  return values.count == 0 && values.choice == 0 && values.alignment == 1 && !values.has_capacity && !values.or_null;
+  return values.count == 0 && values.choice == 0 && values.alignment == 1 && !values.has_capacity &&
+         !values.or_null;
 }
 
 template <class Function>
 concept gives_blank_rule = requires {
-  typename std::enable_if_t<has_no_numbers(Function{}(type_list<>{}, type_list<>{}, type_list<>{}, type_list<>{}).values)>;
+  typename std::enable_if_t<has_no_numbers(
+      Function{}(type_list<>{}, type_list<>{}, type_list<>{}, type_list<>{}).values)>;
 };
 
 /// The rule written in an entry of T's description.
@@ -86,12 +88,14 @@ struct entry_source {
   using root = named<names & names_root, typename Environment::root>;
   using context = named<names & names_context, typename Environment::context>;
 
-  using rule = decltype(typename Entry::function{}(self::at(nullptr, {}), parent::at(nullptr, {}),
-                                                   root::at(nullptr, {}), context::at(nullptr, {})));
+  using rule =
+      decltype(typename Entry::function{}(self::at(nullptr, {}), parent::at(nullptr, {}),
+                                          root::at(nullptr, {}), context::at(nullptr, {})));
 
   /// Whether the rule is a constant with no numbers in it, as `ferry::one` is.
   static constexpr bool is_blank() {
-    if constexpr (names == 0 && rule::kind != shape::array && rule::kind != shape::when) return gives_blank_rule<typename Entry::function>;
+    if constexpr (names == 0 && rule::kind != shape::array && rule::kind != shape::when)
+      return gives_blank_rule<typename Entry::function>;
     return false;
   }
 
@@ -103,7 +107,8 @@ struct entry_source {
 };
 
 template <class T, class Entry, class Environment>
-using source_of = std::conditional_t<Entry::has_rule, entry_source<T, Entry, Environment>, no_source>;
+using source_of =
+    std::conditional_t<Entry::has_rule, entry_source<T, Entry, Environment>, no_source>;
 
 /// Where an element lies, relative to the member that `Outer` is the rule of.
 enum class step { same_place, fixed_array, block };
@@ -114,7 +119,8 @@ struct element_source {
   using rule = std::conditional_t<Through, typename Outer::rule, inner_rule<typename Outer::rule>>;
   static constexpr bool is_blank() { return Through && Outer::is_blank(); }
   static constexpr unsigned names = Outer::names;
-  static constexpr bool varies = Outer::varies || !(Through || requires { Outer::rule::inner_type::kind; });
+  static constexpr bool varies =
+      Outer::varies || !(Through || requires { Outer::rule::inner_type::kind; });
   static constexpr std::size_t level =
       Step == step::block ? 0 : Outer::level + (Step == step::fixed_array ? 1 : 0);
 
@@ -140,8 +146,9 @@ using has_inner = std::negation<std::is_same<typename Rule::inner_type, no_inner
 /// The source for what a `T` holds or points at.
 template <class T, class Source, step Step, class Rule = typename Source::rule,
           bool Through = (passes_through<Rule> && !pointer_like<T>)>
-using source_below = std::conditional_t<std::disjunction_v<std::bool_constant<Through>, has_inner<Rule>>,
-                                        element_source<Source, Step, Through>, no_source>;
+using source_below =
+    std::conditional_t<std::disjunction_v<std::bool_constant<Through>, has_inner<Rule>>,
+                       element_source<Source, Step, Through>, no_source>;
 
 /// `Source` itself, as seen from inside a block that its slot leads to.
 template <class Source>
@@ -152,8 +159,10 @@ struct store_result {
   template <class Rule>
   FERRY_INLINE void operator()(const Rule& rule) const {
     const rule_values& values = rule.values;
-    *out = {values.count.value(), values.capacity.value(), values.choice.value(),
-            values.alignment.value(), values.array, values.has_capacity, values.or_null};
+    *out = {values.count.value(),  values.capacity.value(),
+            values.choice.value(), values.alignment.value(),
+            values.array,          values.has_capacity,
+            values.or_null};
   }
 
   rule_result* out;

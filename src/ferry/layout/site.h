@@ -78,8 +78,8 @@ struct host_operations {
   contents (*get)(const void* member) = nullptr;
 
   /// `get` for the member at `offset` in many elements. A pointer has no `counts`.
-  void (*get_column)(std::span<const frame> elements, std::uint64_t offset, const std::byte** addresses,
-                     std::uint64_t* counts) = nullptr;
+  void (*get_column)(std::span<const frame> elements, std::uint64_t offset,
+                     const std::byte** addresses, std::uint64_t* counts) = nullptr;
 
   /// Writes the address of each element, in arena order, or the value of each bool.
   void (*gather)(const void* member, void* out, unsigned threads) = nullptr;
@@ -141,8 +141,8 @@ struct site {
   bool is_void = false;      ///< The alternative of a `void*` that stands for no target.
   bool pinned = false;       ///< A unique_ptr whose deleter has state, and so cannot be re-pointed.
   bool moves_to_shrink = false;  ///< A user's container, whose `resize` may always move it.
-  bool copies_to_grow = false;  ///< A vector whose elements cannot be moved, only copied.
-  std::uint32_t payload = 0;  ///< Where a choice's value starts, in an arena.
+  bool copies_to_grow = false;   ///< A vector whose elements cannot be moved, only copied.
+  std::uint32_t payload = 0;     ///< Where a choice's value starts, in an arena.
 
   const layout& (*find_target)() = nullptr;
   host_operations host = {};

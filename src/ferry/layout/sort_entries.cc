@@ -47,7 +47,8 @@ void sort_by(std::span<const void*> entries, entry_order order, unsigned threads
   run_tasks(threads, buckets, [&](std::size_t to) {
     std::vector<sort_key> keys(starts[to + 1] - starts[to]);
     auto end = keys.begin();
-    for (std::size_t i = to; i < sent.size(); i += buckets) end = std::ranges::copy(sent[i], end).out;
+    for (std::size_t i = to; i < sent.size(); i += buckets)
+      end = std::ranges::copy(sent[i], end).out;
     std::sort(keys.begin(), keys.end(), less);
     for (std::size_t i = 0; i != keys.size(); ++i) entries[starts[to] + i] = keys[i].entry;
   });

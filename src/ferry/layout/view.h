@@ -27,9 +27,10 @@ class link_view;
 struct unreadable {
   template <class T = void>
   operator checked() const {
-    static_assert(never<T>,
-                  "ferry: a rule cannot read a skipped member, a variant or a tuple; send the count "
-                  "as a member of its own, or put it in options{.context = ...}");
+    static_assert(
+        never<T>,
+        "ferry: a rule cannot read a skipped member, a variant or a tuple; send the count "
+        "as a member of its own, or put it in options{.context = ...}");
     return 0;
   }
 };

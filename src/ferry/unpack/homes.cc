@@ -17,7 +17,8 @@ homes::homes(const std::vector<mirror>& mirrored, const table& host, bool writes
   widest_.resize(homes_.size());
   std::uint32_t widest = block::none;
   for (std::uint32_t i = 0; i != homes_.size(); ++i) {
-    if (!is_mobile(homes_[i].host_record) && (widest == block::none || end_of(homes_[i]) > end_of(homes_[widest]))) {
+    if (!is_mobile(homes_[i].host_record) &&
+        (widest == block::none || end_of(homes_[i]) > end_of(homes_[widest]))) {
       widest = i;
     }
     widest_[i] = widest;
@@ -28,7 +29,8 @@ void homes::mark_mobile(bool writes_all) {
   mobile_.resize(host_.size());
   for (std::uint32_t i = host_.roots; i != host_.size(); ++i) {
     const block& record = host_[i];
-    if (record.state <= state::empty || record.has(block::region) || record.site().borrows()) continue;
+    if (record.state <= state::empty || record.has(block::region) || record.site().borrows())
+      continue;
     const origin from = host_.origin_of(i);
     if (writes_all || is_written(host_[from.parent], *from.at) ||
         (record.has(block::embedded) && is_mobile(from.parent))) {
@@ -45,11 +47,14 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
   const auto pair = [&](std::uint32_t old, std::uint32_t now) {
     const block& then = mirrored[old];
     const block& record = host_[now];
-    if (then.state <= state::empty || record.state <= state::empty || then.site_id != record.site_id) return;
+    if (then.state <= state::empty || record.state <= state::empty ||
+        then.site_id != record.site_id)
+      return;
     if (record.site().storage != storage::gathered) {
       const std::uint64_t units = then.capacity() + (then.site().terminated ? 1 : 0);
-      homes_.push_back({mirrored.offset_of(old), std::min(units, memory_of(record, host_.side).count),
-                        &record.type(), const_cast<std::byte*>(record.address), now});
+      homes_.push_back({mirrored.offset_of(old),
+                        std::min(units, memory_of(record, host_.side).count), &record.type(),
+                        const_cast<std::byte*>(record.address), now});
     }
     old = mirrored.original(old);
     if (partner[old] != block::none) return;
@@ -58,7 +63,8 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
   };
 
   for (const std::uint32_t root : from.roots) pair(root, root);
-  for (std::size_t next = 0; next != queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
+  for (std::size_t next = 0; next != queue.size();
+       ++next) {  // NOLINT(modernize-loop-convert): it grows.
     const block& then = mirrored[queue[next]];
     const block& now = host_[partner[queue[next]]];
     const std::uint64_t children = std::min(then.count, now.count) * now.type().slots.size();
@@ -80,8 +86,8 @@ void homes::add_region(const block& region, std::uint64_t member_offset, std::ui
   const block& around = host_[leaders_[partner]];
   const std::uint64_t before = member_offset / type.size[in_] * type.size[host_geometry];
   const auto inside = static_cast<std::uint64_t>(host_[partner].address - around.address);
-  if (inside < before ||
-      !locate(memory_of(around, host_.side), {&type, region.capacity()}, host_geometry, inside - before)) {
+  if (inside < before || !locate(memory_of(around, host_.side), {&type, region.capacity()},
+                                 host_geometry, inside - before)) {
     return;
   }
   homes_.push_back({region.offset, region.capacity(), &type,
@@ -112,13 +118,15 @@ std::byte* homes::find(const table& arena, std::uint32_t record) const {
     if (chosen == nullptr) chosen = &candidate;
     if (chosen->address != candidate.address && is_raw_array(*chosen) && is_raw_array(candidate)) {
       throw error(host_.path(candidate.host_record),
-                  "it is the same array as " + host_.path(chosen->host_record) + " in the arena, but not on the host",
+                  "it is the same array as " + host_.path(chosen->host_record) +
+                      " in the arena, but not on the host",
                   "point both at one array");
     }
   }
   if (chosen != nullptr) return inside(*chosen);
   const std::size_t before = exact.data() + exact.size() - homes_.data();
-  return before != 0 && widest_[before - 1] != block::none ? inside(homes_[widest_[before - 1]]) : nullptr;
+  return before != 0 && widest_[before - 1] != block::none ? inside(homes_[widest_[before - 1]])
+                                                           : nullptr;
 }
 
 }  // namespace ferry::detail

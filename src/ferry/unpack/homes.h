@@ -43,7 +43,9 @@ class homes {
   void mark_mobile(bool writes_all);
   void pair_up(const mirror& from, std::vector<char>& is_paired);
   void add_region(const block& region, std::uint64_t member_offset, std::uint32_t partner);
-  std::uint64_t end_of(const home& next) const { return next.offset + next.capacity * next.type->size[in_]; }
+  std::uint64_t end_of(const home& next) const {
+    return next.offset + next.capacity * next.type->size[in_];
+  }
 
   const table& host_;
   leaders leaders_;

@@ -24,8 +24,9 @@ class leaders {
   bool is_whole(std::uint32_t record) const {
     const block& part = table_[record];
     const block& leader = table_[(*this)[record]];
-    return part.address == leader.address && part.count == leader.count && part.spare == leader.spare &&
-           part.type().identity == leader.type().identity && leader.state == state::placed;
+    return part.address == leader.address && part.count == leader.count &&
+           part.spare == leader.spare && part.type().identity == leader.type().identity &&
+           leader.state == state::placed;
   }
 
  private:
@@ -35,7 +36,8 @@ class leaders {
 
 /// Whether read-back writes this slot of an object that the host already has.
 inline bool is_written(const block& parent, const slot& member) {
-  return parent.comes_back() && (member.travels & member.site->travels & returns) != 0 && !member.frozen;
+  return parent.comes_back() && (member.travels & member.site->travels & returns) != 0 &&
+         !member.frozen;
 }
 
 }  // namespace ferry::detail

@@ -23,8 +23,10 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
     starts[i].address = bytes.arena.data() + from.root_offset(i);
     starts[i].count = from.roots()[i].count;
     if (roots[i].count < starts[i].count) {
-      throw error("download", "the arena has " + std::to_string(starts[i].count) +
-                  " elements, and the destination only " + std::to_string(roots[i].count), "resize it");
+      throw error("download",
+                  "the arena has " + std::to_string(starts[i].count) +
+                      " elements, and the destination only " + std::to_string(roots[i].count),
+                  "resize it");
     }
   }
   const auto arena = std::make_shared<table>();
@@ -37,7 +39,8 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
 
   plan::last_read_back& last = from.last();
   std::unique_lock lock(last.mutex);
-  std::vector<mirror> history = last.root == roots[0].address ? last.history : std::vector<mirror>{};
+  std::vector<mirror> history =
+      last.root == roots[0].address ? last.history : std::vector<mirror>{};
   lock.unlock();
   if (history.empty() || from.matches(roots)) history = {whole_mirror(from.records())};
   std::vector<mirror> next = after_read_back(history, arena);
@@ -51,7 +54,8 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
 
 void read_back(const plan& from, std::span<const std::byte> bytes, std::span<const root> roots,
                std::uintptr_t device_address) {
-  if (from.regions().spare != 0) check_spare(bytes, from.regions().spare, from.regions().spare_size);
+  if (from.regions().spare != 0)
+    check_spare(bytes, from.regions().spare, from.regions().spare_size);
   const side arena = from.arena_side(bytes, device_address);
   reporting_exhaustion("read-back", [&] {
     if (!read_same_shape(from, arena, roots)) read_changed_shape(from, arena, roots);

@@ -11,6 +11,7 @@
 #include <ferry/walk/reader.h>
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <queue>
 #include <unordered_map>
@@ -25,17 +26,23 @@ constexpr std::uint64_t none_fresh = ~std::uint64_t{0};
 /// Whether an object, or anything in its containers, has a raw pointer.
 bool has_raw_pointer(const layout& type, std::unordered_set<const layout*>& seen) {
   return seen.insert(&type).second && std::ranges::any_of(type.slots, [&](const slot& member) {
-           return std::ranges::any_of(std::span(member.site, member.site->alternatives), [&](const site& how) {
-             return how.storage == storage::raw || (!how.borrows() && has_raw_pointer(*how.target, seen));
-           });
+           return std::ranges::any_of(
+               std::span(member.site, member.site->alternatives), [&](const site& how) {
+                 return how.storage == storage::raw ||
+                        (!how.borrows() && has_raw_pointer(*how.target, seen));
+               });
          });
 }
 
 class reshaper {
  public:
   reshaper(const table& arena, table& host, const std::vector<mirror>& mirrored, bool writes_all)
-      : arena_(arena), host_(host), leaders_(arena), homes_(mirrored, host, writes_all),
-        writes_all_(writes_all), blocks_(arena.size()) {}
+      : arena_(arena),
+        host_(host),
+        leaders_(arena),
+        homes_(mirrored, host, writes_all),
+        writes_all_(writes_all),
+        blocks_(arena.size()) {}
 
   void run() {
     note_owners();
@@ -44,6 +51,7 @@ class reshaper {
     settle_all();
     check_homes_are_apart();
     for (const pending_link& link : links_) translate(link);
+    for (const pending_link& link : idle_cursors_) rewind(link);
     spare_the_unlinked();
     changes_.commit(arena_.threads, in_);
   }
@@ -76,7 +84,8 @@ class reshaper {
     std::uint32_t record;
   };
 
-  [[noreturn]] void refuse(std::uint32_t record, const std::string& cause, const char* remedy) const {
+  [[noreturn]] void refuse(std::uint32_t record, const std::string& cause,
+                           const char* remedy) const {
     throw error(arena_.path(record), cause, remedy);
   }
 
@@ -130,7 +139,8 @@ class reshaper {
         wanted_.pop();
         if (blocks_[leader].address == nullptr) settle_borrowed(leader);
       } else if (unreached != arena_.size()) {
-        if (arena_[unreached].state == state::placed && arena_[unreached].comes_back()) want(unreached);
+        if (arena_[unreached].state == state::placed && arena_[unreached].comes_back())
+          want(unreached);
         ++unreached;
       } else {
         return;
@@ -141,7 +151,8 @@ class reshaper {
   void want(std::uint32_t record) {
     const std::uint32_t leader = leaders_[record];
     destination& to = blocks_[leader];
-    if (to.address == nullptr && !std::exchange(to.is_wanted, true)) wanted_.emplace(to.has_owner, leader);
+    if (to.address == nullptr && !std::exchange(to.is_wanted, true))
+      wanted_.emplace(to.has_owner, leader);
   }
 
   void settle(std::uint32_t leader, std::byte* address, std::uint64_t first_fresh) {
@@ -152,19 +163,37 @@ class reshaper {
     if (!type.runs.empty()) {
       if (kept != 0 && record.comes_back()) changes_.copy({&type, record.address, address, kept});
       if (kept != record.count) {
-        changes_.copy({&type, record.address + kept * type.size[in_], address + kept * type.size[host_geometry],
-                       record.count - kept, both_ways});
+        changes_.copy({&type, record.address + kept * type.size[in_],
+                       address + kept * type.size[host_geometry], record.count - kept, both_ways});
       }
     }
     if (!type.slots.empty()) visits_.push_back({leader, first_fresh});
+  }
+
+  bool has_same_values(const block& record, const std::byte* home) const {
+    const layout& type = record.type();
+    for (std::uint64_t i = 0; i != record.count; ++i) {
+      for (const detail::run& bytes : type.runs) {
+        if (std::memcmp(home + i * type.size[host_geometry] + bytes.offset[host_geometry],
+                        record.address + i * type.size[in_] + bytes.offset[in_], bytes.size) != 0) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   void settle_at_home(std::uint32_t leader, std::byte* address) {
     const block& record = arena_[leader];
     // Constant text may be read-only memory, and no owner vouches for it.
     const bool rewrites = writes_all_ && record.has(block::writable);
+    if (writes_all_ && !rewrites && !has_same_values(record, address)) {
+      refuse(leader, "the destination points at other values, which are const",
+             "point it at equal ones, or let a container own them");
+    }
     if (rewrites || record.comes_back()) {
-      used_.push_back({address, address + record.count * record.type().size[host_geometry], leader});
+      used_.push_back(
+          {address, address + record.count * record.type().size[host_geometry], leader});
     }
     settle(leader, address, rewrites ? 0 : none_fresh);
   }
@@ -172,7 +201,8 @@ class reshaper {
   void settle_borrowed(std::uint32_t leader) {
     const destination& to = blocks_[leader];
     if (arena_[leader].site().storage == storage::gathered) {
-      refuse(leader, "a pointer leads into it, and it is not an array on the host", "do not point into it");
+      refuse(leader, "a pointer leads into it, and it is not an array on the host",
+             "do not point into it");
     }
     std::byte* const home = homes_.find(arena_, leader);
     if (to.sharer == block::none || to.has_owner) {
@@ -180,7 +210,8 @@ class reshaper {
       return settle_at_home(leader, home);
     }
     const bool is_stale = writes_all_ && !arena_[leader].has(block::writable);
-    if (home != nullptr && !is_stale && shared_homes_.insert(home).second) return settle_at_home(leader, home);
+    if (home != nullptr && !is_stale && shared_homes_.insert(home).second)
+      return settle_at_home(leader, home);
     const site& how = arena_[to.sharer].site();
     if (how.host.make_shared == nullptr) refuse_to_make(to.sharer);
     std::shared_ptr<void> made = how.host.make_shared(arena_[leader].capacity());
@@ -190,9 +221,11 @@ class reshaper {
   }
 
   [[noreturn]] void refuse_homeless(std::uint32_t leader) const {
-    refuse(leader, "the host has no memory for its " + std::to_string(arena_[leader].capacity()) + " elements",
-           "keep counts within their capacity, give the destination's pointer an array that long, or "
-           "let a container or smart pointer own it");
+    refuse(
+        leader,
+        "the host has no memory for its " + std::to_string(arena_[leader].capacity()) + " elements",
+        "keep counts within their capacity, give the destination's pointer an array that long, or "
+        "let a container or smart pointer own it");
   }
 
   [[noreturn]] void refuse_to_make(std::uint32_t record) const {
@@ -227,8 +260,12 @@ class reshaper {
     if (how.fixed_size && how.host.get(member).count != record.count) {
       refuse(index, "its size changed, and its extent is static", "keep its size");
     }
-    if (record.state == state::null || (record.state == state::empty && how.storage == storage::span)) {
-      if (how.storage != storage::span || how.host.get(member).count != 0) changes_.point(how, member, nullptr);
+    if (how.shape == shape::into && record.state <= state::empty) {
+      idle_cursors_.push_back({index, member});
+    } else if (record.state == state::null ||
+               (record.state == state::empty && how.storage == storage::span)) {
+      if (how.storage != storage::span || how.host.get(member).count != 0)
+        changes_.point(how, member, nullptr);
     } else if (how.storage == storage::unique) {
       visit_unique(index, member);
     } else if (record.state != state::empty) {
@@ -241,10 +278,12 @@ class reshaper {
   std::uint32_t claim(std::uint32_t index) {
     const std::uint32_t leader = leaders_[index];
     if (!leaders_.is_whole(index)) {
-      refuse(index, "what it owns is only part of " + arena_.path(leader), "give each owner memory of its own");
+      refuse(index, "what it owns is only part of " + arena_.path(leader),
+             "give each owner memory of its own");
     }
     if (blocks_[leader].address != nullptr) {
-      refuse(index, "it has the same target as " + arena_.path(leader) + ", and only one may own it",
+      refuse(index,
+             "it has the same target as " + arena_.path(leader) + ", and only one may own it",
              "swap owners, or clear the one that was copied");
     }
     return leader;
@@ -258,7 +297,8 @@ class reshaper {
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(record.address) -
                                  reinterpret_cast<std::uintptr_t>(arena_.side.arena.data());
     for (const home& old : homes_.at(offset)) {
-      const std::uint32_t ticket = tickets_.empty() ? block::none : tickets_[homes_.leader(old.host_record)];
+      const std::uint32_t ticket =
+          tickets_.empty() ? block::none : tickets_[homes_.leader(old.host_record)];
       if (ticket == block::none || host_[old.host_record].site().storage != storage::unique ||
           old.type->identity != record.type().identity || old.capacity < record.capacity() ||
           !changes_.adopt(ticket, how)) {
@@ -314,7 +354,8 @@ class reshaper {
     }
     if (leader == block::none) return;
     blocks_[leader].is_container = true;
-    blocks_[leader].may_move = blocks_[leaders_[record.parent]].may_move || (how.moves_to_shrink && record.count < old_count);
+    blocks_[leader].may_move = blocks_[leaders_[record.parent]].may_move ||
+                               (how.moves_to_shrink && record.count < old_count);
     settle(leader, elements != nullptr ? elements : member, is_fresh ? 0 : old_count);
   }
 
@@ -322,9 +363,11 @@ class reshaper {
     const block& record = arena_[index];
     const site& how = record.site();
     const contents old = how.host.get(member);
-    // A copy constructor may give each copy arrays of its own, and free those that the arena mirrors.
-    if (std::unordered_set<const layout*> seen;
-        how.copies_to_grow && old.count != 0 && record.count > old.room && has_raw_pointer(record.type(), seen)) {
+    // A copy constructor may give each copy arrays of its own, and free those that the arena
+    // mirrors.
+    if (std::unordered_set<const layout*> seen; how.copies_to_grow && old.count != 0 &&
+                                                record.count > old.room &&
+                                                has_raw_pointer(record.type(), seen)) {
       refuse(index, "growing it would copy elements that hold raw pointers",
              "reserve() its capacity on the host, or give them a noexcept move constructor");
     }
@@ -356,12 +399,14 @@ class reshaper {
     const auto clash = std::ranges::adjacent_find(
         used_, [](const used_home& a, const used_home& b) { return b.begin < a.end; });
     if (clash == used_.end()) return;
-    refuse(clash[1].record, "it overlaps " + arena_.path(clash[0].record) + " on the host, but not in the arena",
+    refuse(clash[1].record,
+           "it overlaps " + arena_.path(clash[0].record) + " on the host, but not in the arena",
            "give each its own host memory");
   }
 
   bool is_in_used_home(const std::byte* address) const {
-    const auto after = std::ranges::upper_bound(used_, address, std::less<const std::byte*>(), &used_home::begin);
+    const auto after =
+        std::ranges::upper_bound(used_, address, std::less<const std::byte*>(), &used_home::begin);
     return after != used_.begin() && address < after[-1].end;
   }
 
@@ -398,11 +443,14 @@ class reshaper {
     const std::uint32_t leader = leaders_[link.record];
     const block& outer = arena_[leader];
     const destination& to = blocks_[leader];
-    const array_of on_host = {&outer.type(), to.is_container ? outer.count + (outer.site().terminated ? 1 : 0)
-                                                             : memory_of(outer, arena_.side).count};
-    const auto found = locate(on_host, {&record.type(), record.capacity()}, in_, record.address - outer.address);
+    const array_of on_host = {&outer.type(), to.is_container
+                                                 ? outer.count + (outer.site().terminated ? 1 : 0)
+                                                 : memory_of(outer, arena_.side).count};
+    const auto found =
+        locate(on_host, {&record.type(), record.capacity()}, in_, record.address - outer.address);
     if (!found || outer.site().storage == storage::gathered) {
-      refuse(link.record, "it leads to a part of " + arena_.path(leader) + " that has no address on the host",
+      refuse(link.record,
+             "it leads to a part of " + arena_.path(leader) + " that has no address on the host",
              "point it at an element that is in use");
     }
     if (to.may_move) {
@@ -410,27 +458,49 @@ class reshaper {
              "keep an index in place of the pointer, or keep the container's size");
     }
     std::byte* target = to.address + (*found)[host_geometry];
-    if (how.shape == shape::into) target += cursor_of(link.record) * record.type().size[host_geometry];
+    if (how.shape == shape::into)
+      target += reader(arena_).cursor(link.record) * record.type().size[host_geometry];
 
     const std::shared_ptr<void>* owner = nullptr;
     if (how.host.share != nullptr) {
       auto known = owners_.find(target);
       if (known == owners_.end()) known = owners_.find(to.address);
       if (known == owners_.end()) {
-        refuse(link.record, "it leads to an object that no shared_ptr owns", "point it at one that is shared");
+        refuse(link.record, "it leads to an object that no shared_ptr owns",
+               "point it at one that is shared");
       }
       owner = &known->second;
     }
     changes_.point(how, link.member, target, record.count, owner);
   }
 
-  std::uint64_t cursor_of(std::uint32_t index) const {
-    const block& array = arena_[index];
-    const origin from = arena_.origin_of(index);
+  /// The host keeps its pointer to an array that has become empty, so a cursor goes back to that.
+  void rewind(const pending_link& link) {
+    const block& record = arena_[link.record];
+    const origin from = arena_.origin_of(link.record);
     const block& parent = arena_[from.parent];
-    const frame element{parent.address + from.element * parent.type().size[in_], &parent.type(), from.element,
-                        from.parent};
-    return reader(arena_).cursor(element, *from.at, {array.address, array.count, array.capacity(), 1, &array.site()});
+    const frame element{parent.address + from.element * parent.type().size[in_], &parent.type(),
+                        from.element, from.parent};
+    reader rules(arena_);
+    const position array = rules.array_of_cursor(element, *from.at);
+    const void* start = nullptr;
+    if (array.in != nullptr && array.in->record != frame::no_record) {
+      const layout& type = *array.in->type;
+      const std::uint32_t holder = array.in->record;
+      const block& named = arena_[arena_[holder].link + array.in->index * type.slots.size() +
+                                  (array.at - type.slots.data())];
+      const bool stays_null =
+          record.state == state::null && (named.address != nullptr || named.state != state::empty);
+      if (!stays_null && blocks_[holder].address != nullptr) {
+        start = array.at->site->host
+                    .get(blocks_[holder].address + array.in->index * type.size[host_geometry] +
+                         array.at->offset[host_geometry])
+                    .address;
+      }
+    }
+    if (start != nullptr || record.state == state::null) {
+      changes_.point(record.site(), link.member, static_cast<std::byte*>(const_cast<void*>(start)));
+    }
   }
 
   const table& arena_;
@@ -444,6 +514,7 @@ class reshaper {
   using candidate = std::pair<bool, std::uint32_t>;
   std::priority_queue<candidate, std::vector<candidate>, std::greater<>> wanted_;
   std::vector<pending_link> links_;
+  std::vector<pending_link> idle_cursors_;  ///< `into` pointers that lead to no elements.
   std::vector<used_home> used_;
   std::vector<std::uint32_t> tickets_;  ///< By host record.
   std::unordered_map<const void*, std::shared_ptr<void>> owners_;
@@ -453,7 +524,8 @@ class reshaper {
 
 }  // namespace
 
-void reshape(const table& arena, table& host, const std::vector<mirror>& mirrored, bool writes_all) {
+void reshape(const table& arena, table& host, const std::vector<mirror>& mirrored,
+             bool writes_all) {
   reshaper(arena, host, mirrored, writes_all).run();
 }
 

@@ -20,12 +20,14 @@ void transaction::undo(const container_step& container) {
   container.change->undo();
   if (container.how->storage != storage::sequence) return;
   const auto then = reinterpret_cast<std::uintptr_t>(container.held.address);
-  const auto now = reinterpret_cast<std::uintptr_t>(container.how->host.get(container.member).address);
+  const auto now =
+      reinterpret_cast<std::uintptr_t>(container.how->host.get(container.member).address);
   const std::uint64_t bytes = container.held.count * container.how->target->size[host_geometry];
   if (now == then || bytes == 0) return;
   for (owned& next : released_) {
     const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(next.member) - then;
-    if (offset < bytes && !std::exchange(next.has_moved, true)) next.member = reinterpret_cast<std::byte*>(now + offset);
+    if (offset < bytes && !std::exchange(next.has_moved, true))
+      next.member = reinterpret_cast<std::byte*>(now + offset);
   }
 }
 
@@ -37,8 +39,11 @@ std::size_t transaction::release(const site& how, std::byte* member) {
 
 bool transaction::adopt(std::size_t ticket, const site& how) {
   owned& old = released_[ticket];
-  const auto uses_delete = [](const site& s) { return s.shape == shape::one && s.host.make != nullptr; };
-  if (old.fate != fate::deleted || (old.how->host.destroy != how.host.destroy && !(uses_delete(*old.how) && uses_delete(how)))) {
+  const auto uses_delete = [](const site& s) {
+    return s.shape == shape::one && s.host.make != nullptr;
+  };
+  if (old.fate != fate::deleted ||
+      (old.how->host.destroy != how.host.destroy && !(uses_delete(*old.how) && uses_delete(how)))) {
     return false;
   }
   old.fate = fate::adopted;
@@ -51,7 +56,8 @@ std::byte* transaction::make(const site& how, std::uint64_t count) {
 }
 
 const change& transaction::prepare(const site& how, std::byte* member, std::uint64_t count) {
-  container_step& entry = containers_.emplace_back(container_step{&how, member, how.host.get(member), nullptr});
+  container_step& entry =
+      containers_.emplace_back(container_step{&how, member, how.host.get(member), nullptr});
   return *(entry.change = how.host.prepare(member, count));
 }
 
@@ -65,7 +71,8 @@ void transaction::set(const action& link) {
       (&how - how.choice)[old.choice].host.destroy(const_cast<void*>(old.address));
     }
   } else if (how.host.share == nullptr || how.host.get(link.member).address != link.target) {
-    how.host.set(link.member, link.target, link.count, link.owner != nullptr ? *link.owner : nullptr);
+    how.host.set(link.member, link.target, link.count,
+                 link.owner != nullptr ? *link.owner : nullptr);
   }
 }
 
@@ -73,14 +80,16 @@ void transaction::complete(const container_step& container) {
   if (container.change) return container.change->commit();
   const host_operations& host = container.how->host;
   if (host.resize != nullptr) host.resize(container.member, container.held.count);
-  if (container.held.address != nullptr) host.scatter(container.member, static_cast<const bool*>(container.held.address));
+  if (container.held.address != nullptr)
+    host.scatter(container.member, static_cast<const bool*>(container.held.address));
 }
 
 void transaction::commit(unsigned threads, geometry in) {
   std::uint64_t bytes = 0;
   for (const transfer& next : copies_) bytes += next.count * next.type->size[in];
-  const sweeper shares(threads, copies_.size(), bytes,
-                       [this](std::uint32_t i) { return copy_weight(*copies_[i].type, copies_[i].count); });
+  const sweeper shares(threads, copies_.size(), bytes, [this](std::uint32_t i) {
+    return copy_weight(*copies_[i].type, copies_[i].count);
+  });
   committed_ = true;
 
   shares.run([&](auto each) {

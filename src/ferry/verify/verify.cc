@@ -39,7 +39,8 @@ void check_spare_bounds(std::span<const std::byte> bytes, const header& head) {
 void check_context(const layout& type, const std::byte* context) {
   for (const run& bools : type.bools) {
     const std::span values(context + bools.offset[flat_geometry], bools.size);
-    if (std::ranges::max(values) > std::byte{1}) throw error("arena", "its context is damaged", damaged);
+    if (std::ranges::max(values) > std::byte{1})
+      throw error("arena", "its context is damaged", damaged);
   }
 }
 
@@ -47,7 +48,8 @@ void check_context(const layout& type, const std::byte* context) {
 
 header read_header(std::span<const std::byte> bytes) {
   if (bytes.size() < sizeof(header)) {
-    throw error("arena", to_string(bytes.size()) + " bytes are too few for a header", "pass all of it");
+    throw error("arena", to_string(bytes.size()) + " bytes are too few for a header",
+                "pass all of it");
   }
   const auto head = load<header>(bytes.data());
   if (head.magic != header::ferry_magic) {
@@ -55,17 +57,19 @@ header read_header(std::span<const std::byte> bytes) {
   }
   if (head.version != header::current_version) {
     throw error("arena",
-                "its format is version " + to_string(head.version) + ", and this Ferry reads version " +
-                    to_string(header::current_version),
+                "its format is version " + to_string(head.version) +
+                    ", and this Ferry reads version " + to_string(header::current_version),
                 "upgrade Ferry");
   }
   if (head.size > bytes.size()) {
-    throw error("arena", "it is " + to_string(head.size) + " bytes long, and only " +
-                             to_string(bytes.size()) + " were given", "pass all of it");
+    throw error("arena",
+                "it is " + to_string(head.size) + " bytes long, and only " +
+                    to_string(bytes.size()) + " were given",
+                "pass all of it");
   }
   if (head.size < sizeof(header) + head.context_size || head.size > max_bytes || head.zero != 0 ||
-      head.reserved != 0 || !std::has_single_bit(head.alignment) || head.alignment < alignof(header) ||
-      head.alignment > max_alignment) {
+      head.reserved != 0 || !std::has_single_bit(head.alignment) ||
+      head.alignment < alignof(header) || head.alignment > max_alignment) {
     throw error("arena", "its header is damaged", damaged);
   }
   if (reinterpret_cast<std::uintptr_t>(bytes.data()) % head.alignment != 0) {
@@ -79,7 +83,8 @@ header verify(std::span<const std::byte> bytes, const root_type& type, const ope
               table& found, detail_kept kept) {
   const header head = read_header(bytes);
   const layout& top = type.type();
-  const std::uint64_t context_size = type.context != nullptr ? type.context->size[flat_geometry] : 0;
+  const std::uint64_t context_size =
+      type.context != nullptr ? type.context->size[flat_geometry] : 0;
   if (head.fingerprint != type.fingerprint || head.context_size != context_size) {
     throw error("arena", "it holds another type than " + top.name + ", or another context",
                 "open it with the types and descriptions that it was packed with");
@@ -95,16 +100,19 @@ header verify(std::span<const std::byte> bytes, const root_type& type, const ope
   check_spare_bounds(bytes, head);
   if (type.context != nullptr) check_context(*type.context, bytes.data() + sizeof(header));
 
-  found.side = {side::flat, bytes.data() + sizeof(header), bytes, sizeof(header) + context_size, 0,
-                head.alignment};
+  found.side = {side::flat, bytes.data() + sizeof(header),
+                bytes,      sizeof(header) + context_size,
+                0,          head.alignment};
   found.threads = thread_count(options.threads);
-  if (top.alignment[flat_geometry] > head.alignment) throw error("arena", "its header is damaged", damaged);
+  if (top.alignment[flat_geometry] > head.alignment)
+    throw error("arena", "its header is damaged", damaged);
   const root start{&type, bytes.data() + head.root};
   reporting_exhaustion("open", [&] { walk(found, {&start, 1}, kept); });
   return head;
 }
 
-header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options) {
+header verify(std::span<const std::byte> bytes, const root_type& type,
+              const open_options& options) {
   table found;
   return verify(bytes, type, options, found, detail_kept::brief);
 }
@@ -113,7 +121,8 @@ void check_spare(std::span<const std::byte> bytes, std::uint64_t offset, std::ui
   const std::uint64_t wanted = load<spare_header>(bytes.data() + offset).wanted;
   if (wanted <= size) return;
   const std::string needed = to_string(wanted - sizeof(spare_header));
-  throw overflow({"the spare region", "needs " + needed + " bytes, and has " + to_string(size - sizeof(spare_header)),
+  throw overflow({"the spare region",
+                  "needs " + needed + " bytes, and has " + to_string(size - sizeof(spare_header)),
                   "raise options::spare to at least " + needed},
                  wanted - sizeof(spare_header));
 }

@@ -13,7 +13,9 @@ inline std::uint8_t flow_below(std::uint8_t flags, const slot& member, const sit
   const bool is_writable = chosen.storage <= storage::unique
                                ? !chosen.read_only
                                : (flags & block::writable) != 0 && !member.frozen;
-  return (flags & member.travels & chosen.travels) | (is_writable ? block::writable : 0);
+  // A map always goes up, because kernels need its keys.
+  return (flags & member.travels & chosen.travels) | (is_writable ? block::writable : 0) |
+         (chosen.keyed ? sends : stays);
 }
 
 /// Makes a block travel every way that any path to it does.

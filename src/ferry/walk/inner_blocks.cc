@@ -15,7 +15,8 @@ struct inner_block {
   auto operator<=>(const inner_block&) const = default;
 };
 
-void collect(const table& records, std::uint32_t holder, bool is_alias, std::vector<inner_block>& out) {
+void collect(const table& records, std::uint32_t holder, bool is_alias,
+             std::vector<inner_block>& out) {
   const block& outer = records[holder];
   for (std::uint64_t i = 0; i != outer.count * outer.type().slots.size(); ++i) {
     const auto index = static_cast<std::uint32_t>(outer.link + i);

@@ -61,6 +61,9 @@ class reader final : public scope {
   std::uint64_t cursor(const frame& element, const slot& member, const extent& array);
   std::uint64_t cursor(std::uint32_t record);
 
+  /// The slot of the array that an `into` pointer's rule names. Its `in` is null for a C array.
+  position array_of_cursor(const frame& element, const slot& member);
+
   [[noreturn]] void fail(position member, const std::string& cause, const char* remedy);
   std::string path(position member);
 
@@ -116,6 +119,7 @@ class reader final : public scope {
   std::vector<std::unique_ptr<frame>> frames_;
   std::size_t frames_used_ = 0;
   unsigned depth_ = 0;
+  position last_whole_ = {};
   std::unique_ptr<std::unordered_map<std::uint32_t, std::uint32_t>> known_roots_;
 };
 

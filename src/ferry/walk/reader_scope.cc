@@ -89,10 +89,17 @@ rule_values reader::whole(const spot& member) {
   if (found.site->storage == storage::gathered) {
     throw std::range_error("its rule points into " + path(from) + ", which is not contiguous");
   }
+  last_whole_ = from;
   // A vector's capacity in an arena is not memory that the host has.
   const bool is_pointer = found.site->shape != shape::unstated;
   return {.count = found.count, .capacity = is_pointer ? found.capacity : found.count,
           .array = found.address};
+}
+
+position reader::array_of_cursor(const frame& element, const slot& member) {
+  last_whole_ = {};
+  read(element, member);
+  return last_whole_;
 }
 
 std::uintptr_t reader::target(const spot& member) {

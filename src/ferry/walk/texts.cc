@@ -20,7 +20,8 @@ struct text_lengths::known_texts {
   std::map<std::pair<std::uint64_t, const std::byte*>, const std::byte*> starts;
 };
 
-std::uint64_t text_lengths::measure(const std::byte* text, std::uint64_t unit, std::uint64_t limit) {
+std::uint64_t text_lengths::measure(const std::byte* text, std::uint64_t unit,
+                                    std::uint64_t limit) {
   constexpr std::uint64_t short_text = 1024;
   const std::uint64_t start = text_length(text, unit, std::min(limit, short_text));
   if (start < short_text) return start;
