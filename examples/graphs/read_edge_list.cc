@@ -46,7 +46,7 @@ std::optional<Columns> columns_by_name(const Rows& header) {
   if (starts_with_row_numbers || source.value_or(0) != 0 || target.value_or(1) != 1 ||
       weight.value_or(2) != 2) {
     header.fail("the header does not say which columns hold the nodes",
-                "name them \"source\" and \"target\"");
+                R"(name them "source" and "target")");
   }
   return std::nullopt;
 }

@@ -90,6 +90,22 @@ TEST_F(Batch, GivesOneKernelManyScatteredItems) {
   }
 }
 
+TEST_F(Batch, MixesLargeItemsWithSmallOnes) {
+  std::vector<Row> large(20'000, Row{{1, 2}});
+  std::vector<Row> small(3, Row{{5}});
+  ferry::batch batch;
+  const auto whole = batch.add(large);
+  const auto group = batch.add_each(small);
+  auto on_gpu = ferry::upload(batch);
+  for (auto& row : *on_gpu[whole]) add_up(row);
+  add_up(on_gpu[group][2]);
+  on_gpu.download({group});
+  EXPECT_EQ(small[2].sum, 5);
+  EXPECT_EQ(large.back().sum, 0);
+  on_gpu.download();
+  EXPECT_EQ(large.back().sum, 3);
+}
+
 TEST_F(Batch, KeepsIdentityAcrossItems) {
   std::vector<Row> rows{{{1, 2}}, {{3, 4}}};
   Cursors cursors{&rows[0].values[1], &rows[1].sum};

@@ -21,7 +21,7 @@ class basic_batch {
  public:
   basic_batch()
     requires std::is_same_v<Context, none>
-      : list_({}) {}
+  = default;
   explicit basic_batch(const options<Context>& options) : list_(detail::settings_of(options)) {}
 
   /// Adds `item`, which is never read back if it is const. Only a span may be a temporary.
@@ -57,7 +57,7 @@ class basic_batch {
   const detail::batch_list& list() const { return list_; }
 
  private:
-  detail::batch_list list_;
+  detail::batch_list list_{detail::settings{}};
 };
 
 /// A batch whose rules read no context.

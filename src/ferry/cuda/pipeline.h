@@ -51,7 +51,8 @@ class pipeline {
  private:
   template <class Launch>
   static detail::pipeline_engine::launcher erased(Launch callable) {
-    const auto call = [](void* kept, std::byte* arena, const detail::plan& from, cudaStream_t stream) {
+    const auto call = [](void* kept, std::byte* arena, const detail::plan& from,
+                         cudaStream_t stream) {
       Launch& launch = *static_cast<Launch*>(kept);
       const items<T> part(arena, detail::index_in(arena, from), from.roots().size() - 1);
       if constexpr (std::invocable<Launch&, items<T>, cudaStream_t>) {
