@@ -1,5 +1,6 @@
 #include <ferry/cuda/arena_map.h>
 #include <ferry/format/header.h>
+#include <ferry/walk/parallel.h>
 #include <ferry/walk/reader.h>
 
 #include <algorithm>
@@ -48,6 +49,8 @@ arena_map::arena_map(std::span<const std::byte> verified) : opened_(std::make_un
 const settings& arena_map::settings() const {
   return plan_ ? plan_->settings() : opened_->settings;
 }
+
+unsigned arena_map::threads() const { return thread_count(settings().threads); }
 
 std::uint64_t arena_map::root_offset(std::uint32_t index) const {
   return plan_ ? plan_->root_offset(index) : opened_->root;

@@ -30,6 +30,7 @@ class arena_map {
   const std::shared_ptr<const detail::plan>& plan() const { return plan_; }
   const detail::regions& regions() const { return regions_; }
   const detail::settings& settings() const;
+  unsigned threads() const;
   std::uint64_t root_offset(std::uint32_t index) const;
 
   /// Whether it was moved away.

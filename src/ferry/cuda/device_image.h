@@ -7,6 +7,7 @@
 #include <ferry/cuda/stream.h>
 #include <ferry/host/image.h>
 #include <ferry/pack/plan.h>
+#include <ferry/walk/function_ref.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -59,10 +60,10 @@ class device_image {
   void unpack(std::span<const root> roots);
 
  private:
-  template <class Work>
-  void create(const target& to, Work work);
-  template <class Work>
-  void perform(const char* what, order when, Work work);
+  using work_function = function_ref<void(passage&)>;
+
+  void create(const target& to, work_function work);
+  void perform(const char* what, order when, work_function work);
 
   const arena_map& map() const;
   const plan& planned(const char* what) const;

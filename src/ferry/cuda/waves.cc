@@ -1,8 +1,8 @@
+#include <ferry/cuda/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
 #include <ferry/format/header.h>
 #include <ferry/walk/copy.h>
-#include <ferry/walk/parallel.h>
 
 #include <algorithm>
 #include <array>
@@ -148,14 +148,6 @@ void fetch_in_waves(passage& link, std::span<std::byte> to, std::byte* device,
     if (i != 0)
       copy_on_threads(&to[(i - 1) * size], buffers[i - 1].bytes().first(size_of(i - 1)), threads);
   }
-}
-
-void copy_on_threads(std::byte* to, std::span<const std::byte> from, unsigned threads) {
-  const bool streaming = from.size() >= streaming_threshold;
-  run_ranges(threads, from.size(), 256 << 10, [&](std::size_t first, std::size_t last) {
-    copy_bytes(to + first, from.data() + first, last - first, streaming);
-    finish_streaming();
-  });
 }
 
 }  // namespace ferry::detail

@@ -21,7 +21,4 @@ void send_in_waves(passage& link, std::span<const std::byte> from, std::byte* de
 void fetch_in_waves(passage& link, std::span<std::byte> to, std::byte* device,
                     std::size_t wave_bytes, unsigned threads);
 
-/// `memcpy` on up to `threads` threads.
-void copy_on_threads(std::byte* to, std::span<const std::byte> from, unsigned threads);
-
 }  // namespace ferry::detail
