@@ -64,7 +64,8 @@ inline demo::EverythingT everything() {
     all.items.push_back(std::make_unique<demo::ItemT>(one));
   }
   all.shape.type = demo::Shape_Item;
-  all.shape.value = new demo::ItemT(item("box", 4));
+  // With a plain `new`, nvcc 13.0 aborts at -O3.
+  all.shape.value = std::make_unique<demo::ItemT>(item("box", 4)).release();
   all.shapes.resize(2);
   all.shapes[0].type = demo::Shape_Spot;
   all.shapes[0].value = new demo::geometry::Point(7, 8, 9);
