@@ -106,7 +106,7 @@ void wire_parcel::verify(const std::byte* parcel, wire_origin origin) const {
   };
   // With fewer buffers than threads, it is each buffer's long vectors that are shared out.
   const unsigned threads = thread_count(options_.threads);
-  const std::size_t grain = 1 + count() * (least_share / 8) / size_;
+  const std::size_t grain = 1 + count() * least_share / size_;
   run_ranges(count() < threads ? 1 : threads, count(), grain, verify_range);
 }
 

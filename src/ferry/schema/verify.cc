@@ -88,7 +88,7 @@ class walker {
 
   /// Gives each thread a copy of this walker and a part of the vector in hand, if that is long.
   void share_elements() {
-    constexpr std::size_t grain = 4096;
+    constexpr std::size_t grain = 16384;
     constexpr std::size_t deepest = 16;  // Keeps the copies cheap.
     const std::size_t depth = stack_.size();
     const std::size_t count = stack_.back().elements;
