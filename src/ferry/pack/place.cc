@@ -4,6 +4,7 @@
 #include <ferry/walk/parallel.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/sheets.h>
+#include <ferry/walk/sweep.h>
 
 #include <algorithm>
 #include <array>
@@ -24,6 +25,7 @@ struct item {
   std::uint64_t alignment;
   std::uint64_t phase = 0;
   std::uint64_t unfilled = 0;
+  std::uint64_t cost = 0;
 };
 
 /// The same for all the leaves of one slot.
@@ -46,6 +48,7 @@ struct stretch {
   std::uint64_t alignment = 1;
   std::uint64_t blocks = 0;
   std::uint64_t unfilled = 0;
+  std::uint64_t cost = 0;
 
   FERRY_INLINE placement take(const item& next) {
     const std::uint64_t offset = cursor + ((next.phase - cursor) & (next.alignment - 1));
@@ -95,6 +98,7 @@ class placer {
       add(part.children.last, records.leaves.size() != 0 ? &part : nullptr);
     }
     add_up_to(end);
+    length_ = length;
     threads_ = end > 4096 ? records.threads : 1;
   }
 
@@ -117,6 +121,7 @@ class placer {
       for (chunk& part : chunks_) part.leaves = nullptr;
     }
     each_chunk([this](chunk& part) { assign(part); });
+    if (threads_ > 1) keep_upload_costs();
 
     run_ranges(table_.threads, table_.aliases.size(), 4096, [&](std::size_t first, std::size_t last) {
       for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
@@ -139,7 +144,8 @@ class placer {
     const std::uint64_t size = how.target->size[in];
     const bool is_native_array = in == host_geometry && (how.shape != shape::one || record.count > 1);
     return {group_of(record), units_of(record) * size,
-            std::max(record.alignment(), is_native_array ? vector_alignment : 1), record.gap, record.spare * size};
+            std::max(record.alignment(), is_native_array ? vector_alignment : 1), record.gap, record.spare * size,
+            copy_weight(*how.target, units_of(record)).cost};
   }
 
   /// Calls `visit(record or leaf, item, share)` on a chunk's blocks. Most are in one group, whose
@@ -180,6 +186,7 @@ class placer {
       share.take(next);
       share.alignment = std::max(share.alignment, next.alignment);
       share.unfilled += next.unfilled;
+      share.cost += next.cost;
       ++share.blocks;
     });
   }
@@ -195,6 +202,16 @@ class placer {
       result_.alignment = std::max(result_.alignment, share.alignment);
       result_.blocks += share.blocks;
       result_.unfilled += share.unfilled;
+    }
+  }
+
+  /// Spares the write a pass over the records, unless sheets make the chunks uneven.
+  void keep_upload_costs() {
+    if (!table_.sheets.empty() && table_.leaves.size() == 0) return;
+    weighed_chunks& costs = table_.upload_costs = {length_, {0}};
+    for (const chunk& part : chunks_) {
+      if (part.leaves != nullptr) break;
+      costs.starts.push_back(costs.starts.back() + part.shares[input].cost + part.shares[in_and_out].cost);
     }
   }
 
@@ -216,6 +233,7 @@ class placer {
 
   table& table_;
   unsigned threads_;
+  std::uint32_t length_;
   raw_vector<chunk> chunks_;
   std::uint64_t end_ = 0;
   regions result_;

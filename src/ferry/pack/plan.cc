@@ -121,7 +121,7 @@ void plan::write(const window& part, std::byte* out, std::uintptr_t device_addre
 
 void plan::write(const table& from, const window& part, std::byte* out, std::uintptr_t device_address) const {
   if (part.begin == 0) write_header(out);
-  write_blocks(from, part, out, device_address);
+  write_blocks(from, part, part.begin == 0 && part.end == regions_.upload_end && part.records.first == 0 && part.records.last == from.size(), out, device_address);
   if (part.end > regions_.blocks_end) {
     std::byte* const spare = out + (regions_.spare - part.begin);
     std::fill(out + (regions_.blocks_end - part.begin), spare, std::byte{0});

@@ -44,7 +44,7 @@ bool replay(const table& records, MakeCheck make_check) {
   const auto check_range = [&](wave range, unsigned threads) {
     std::atomic<bool> good = true;
     if (range.first >= range.last) return true;
-    partition(threads, range, records_where(records, is_walked), slot_weights(records)).run(256, [&](auto each) {
+    partition(threads, range, records_where(records, is_walked), slot_weights(records)).run(48, [&](auto each) {
       if (good && !check_all(each)) good = false;
     });
     return good.load();

@@ -1,4 +1,5 @@
 #include <ferry/format/header.h>
+#include <ferry/pack/output.h>
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
 #include <ferry/walk/columns.h>
@@ -24,71 +25,88 @@ struct elements {
 class writer {
  public:
   writer(const table& records, std::byte* out, std::uintptr_t device_address, bool streaming)
-      : table_(records), out_(out), device_address_(device_address), arrays_(streaming) {}
+      : table_(records), out_(out), device_address_(device_address), arrays_(streaming), structs_(streaming) {}
 
   FERRY_INLINE void add(const piece& work) {
     const block& record = table_[work.record];
     const layout& type = record.type();
     const std::uint64_t size = type.size[to_];
     std::byte* const start = out_ + record.offset;
-    if (record.gap != 0 && work.first == 0) zero_bytes(start - record.gap, record.gap);
-
     const std::uint64_t filled = std::clamp(record.count, work.first, work.last);
-    if (type.dense) {
-      arrays_.add(start + work.first * size, record.address + work.first * size, (filled - work.first) * size);
-    } else {
+    const std::uint64_t gap = work.first == 0 ? record.gap : 0;
+    const std::uint64_t rest = (work.last - filled) * size;
+    if (!type.dense) {
+      if (gap != 0) zero_bytes(start - gap, gap);
       add_elements(record, work.first, filled);
+      if (rest != 0) zero_bytes(start + filled * size, rest);
+      return;
     }
-    if (filled != work.last) zero_bytes(start + filled * size, (work.last - filled) * size);
+    arrays_.add({start + work.first * size, record.address + work.first * size, (filled - work.first) * size,
+                 few_zeros(start - gap, gap), few_zeros(start + filled * size, rest)});
   }
 
   FERRY_INLINE void add(const leaf& next, const leaf_kind& kind) {
     std::byte* const start = out_ + next.offset;
     const std::uint64_t bytes = next.count * kind.size;
-    if (next.gap != 0) zero_bytes(start - next.gap, next.gap);
-    arrays_.add(start, next.address, bytes);
-    if (kind.terminator != 0) zero_bytes(start + bytes, kind.terminator);
+    arrays_.add({start, next.address, bytes, static_cast<std::uint32_t>(next.gap), few_zeros(start + bytes, kind.terminator)});
   }
 
   void finish() {
     flush();
     arrays_.finish();
+    structs_.finish();
   }
 
  private:
+  /// Returns `size` if a copy can take these zeros along. Otherwise it writes them, and returns 0.
+  FERRY_INLINE static std::uint32_t few_zeros(std::byte* start, std::uint64_t size) {
+    if (size <= copy_order::most_zeros) return size;
+    std::memset(start, 0, size);
+    return 0;
+  }
+
   FERRY_INLINE void add_elements(const block& record, std::uint64_t first, std::uint64_t last) {
     const layout& type = record.type();
     if (&type != queue_.type) {
       flush();
       queue_.type = &type;
+      most_rows_ = std::clamp<std::uint64_t>(output_stream::most_reserved / type.size[to_], 1, column_length);
     }
     const measure step = {type.size[host_geometry], type.size[to_]};
     const std::uint32_t slots = type.slots.size();
     const std::byte* from = record.address + first * step[0];
     std::uint64_t offset = record.offset + first * step[1];
     std::uint32_t child = record.link + first * slots;
+    const bool is_long = last - first > column_length;
     __builtin_prefetch(from);
     __builtin_prefetch(from + step[0] - 1);
     while (first != last) {
       std::size_t row = queue_.size;
-      queue_.size += std::min<std::uint64_t>(column_length - row, last - first);
+      queue_.size += std::min<std::uint64_t>(most_rows_ - row, last - first);
       first += queue_.size - row;
       for (const std::size_t end = queue_.size; row != end; ++row, from += step[0], offset += step[1], child += slots) {
+        if (is_long) __builtin_prefetch(from + prefetch_distance);
         queue_.from[row] = from;
         queue_.offset[row] = offset;
         queue_.children[row] = child;
       }
-      if (queue_.size == column_length) flush();
+      if (queue_.size == most_rows_) flush();
     }
   }
 
   void flush() {
-    if (queue_.size != 0) write(queue_);
+    if (queue_.size == 0) return;
+    const std::uint64_t first = queue_.offset[0];
+    const std::uint64_t size = queue_.type->size[to_];
+    bool is_one_stretch = structs_.is_streaming() && size <= output_stream::most_reserved;
+    for (std::size_t i = 1; is_one_stretch && i != queue_.size; ++i) is_one_stretch = queue_.offset[i] == first + i * size;
+    std::byte* const start = is_one_stretch ? structs_.reserve(out_ + first, queue_.size * size) : out_ + first;
+    write(queue_, reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(start) - first));
     queue_.size = 0;
   }
 
-  void write(const elements& rows) {
-    std::byte* const out = out_;
+  /// `out` is where offset 0 would be.
+  void write(const elements& rows, std::byte* out) {
     const std::size_t count = rows.size;
     for (const run& blank : rows.type->blanks[to_]) {
       with_size(blank.size, [&, at = blank.offset[to_]](auto size) FERRY_INLINE_LAMBDA {
@@ -104,16 +122,15 @@ class writer {
     std::uint32_t index = 0;
     for (const slot& member : rows.type->slots) {
       if (member.site->nested()) {
-        write_nested(rows, member, index++);
+        write_nested(rows, member, index++, out);
       } else {
-        write_links(rows, member, index++);
+        write_links(rows, member, index++, out);
       }
     }
   }
 
-  void write_links(const elements& rows, const slot& member, std::uint32_t index) {
+  void write_links(const elements& rows, const slot& member, std::uint32_t index, std::byte* out) {
     const site& how = *member.site;
-    std::byte* const out = out_;
     const std::uint64_t at = member.offset[to_];
     const std::size_t count = rows.size;
     const bool is_native = to_ == host_geometry;
@@ -144,18 +161,18 @@ class writer {
   }
 
   /// The slot is one of the type's blanks, and so is zero by now.
-  void write_nested(const elements& rows, const slot& member, std::uint32_t index) {
+  void write_nested(const elements& rows, const slot& member, std::uint32_t index, std::byte* out) {
     elements values;
     for (std::size_t i = 0; i != rows.size; ++i) {
       const block& child = table_[rows.children[i] + index];
       const site& chosen = child.site();
       const std::uint64_t offset = rows.offset[i] + member.offset[to_];
       if (chosen.storage == storage::choice) {
-        store<std::uint8_t>(out_ + offset, chosen.optional ? child.count : chosen.choice);
+        store<std::uint8_t>(out + offset, chosen.optional ? child.count : chosen.choice);
       }
       if (child.count == 0 || (!child.has(sends) && chosen.target->slots.empty())) continue;
       if (values.type != chosen.target && values.size != 0) {
-        write(values);
+        write(values, out);
         values.size = 0;
       }
       __builtin_prefetch(child.address);
@@ -164,20 +181,22 @@ class writer {
       values.offset[values.size] = offset + chosen.payload;
       values.children[values.size++] = child.link;
     }
-    if (values.size != 0) write(values);
+    if (values.size != 0) write(values, out);
   }
 
   const table& table_;
   std::byte* out_;
   std::uintptr_t device_address_;
   geometry to_ = table_.arena_geometry;
-  copy_queue<false> arrays_;
+  copy_queue<false, output_stream> arrays_;
+  output_stream structs_;
   elements queue_;
+  std::size_t most_rows_ = 0;
 };
 
 }  // namespace
 
-void write_blocks(const table& records, const window& part, std::byte* out, std::uintptr_t device_address) {
+void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out, std::uintptr_t device_address) {
   const geometry in = records.arena_geometry;
   // The elements of a block that lie in the window. Nearly always that is all of them.
   const auto inside = [&records, part, in](std::uint32_t i) FERRY_INLINE_LAMBDA {
@@ -194,9 +213,17 @@ void write_blocks(const table& records, const window& part, std::byte* out, std:
   };
   const auto is_sent = [end = part.end](const block& record) { return both(is_placed(record), record.offset < end); };
   const std::uint64_t bytes = part.end - part.begin;
+  // A device reads what is in no cache fastest. The host would rather find a modest arena in its own.
+  static const std::uint64_t tune = getenv("ST") ? atoll(getenv("ST")) : 256 << 10;
+  const bool streaming = bytes >= (device_address != 0 ? tune : streaming_threshold);
   auto* const origin = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
-  sweeper(records.threads, part.records, bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size(), weigh, records_where(records, is_sent)).run([&](auto each) {
-    writer mine(records, origin, device_address, bytes >= streaming_threshold);
+  const auto sent = records_where(records, is_sent);
+  const std::uint64_t record_bytes = bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size();
+  const auto shares = is_whole && !records.upload_costs.starts.empty()
+                          ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)
+                          : sweeper(records.threads, part.records, record_bytes, weigh, sent);
+  shares.run([&](auto each) {
+    writer mine(records, origin, device_address, streaming);
     each([&](const piece& work) FERRY_INLINE_LAMBDA {
       const std::uint64_t skipped = inside(work.record).first;
       mine.add({work.record, skipped + work.first, skipped + work.last, 0});
@@ -204,7 +231,7 @@ void write_blocks(const table& records, const window& part, std::byte* out, std:
     mine.finish();
   });
   leaf_sweeper(records).run([&](auto each) {
-    writer mine(records, origin, device_address, bytes >= streaming_threshold);
+    writer mine(records, origin, device_address, streaming);
     each([&, end = part.end](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
       if (next.count != 0 && next.offset < end) mine.add(next, kind);
     });

@@ -17,6 +17,6 @@ struct window {
 
 /// Writes a window's blocks, and the gaps before them. `out` receives the byte at `part.begin`.
 /// Links in a native arena become addresses from `device_address` on.
-void write_blocks(const table& records, const window& part, std::byte* out, std::uintptr_t device_address);
+void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out, std::uintptr_t device_address);
 
 }  // namespace ferry::detail

@@ -30,11 +30,11 @@ class copier {
     const std::uint64_t host_size = type.size[host_geometry];
     const std::byte* from = block.from + first * size;
     std::byte* to = block.to + first * host_size;
-    if (type.dense) return queue_.add(to, from, (last - first) * size);
+    if (type.dense) return queue_.add({to, from, (last - first) * size});
     if (last - first == 1) {
       for (const run& bytes : type.runs) {
         if ((bytes.travels & block.wanted) == 0) continue;
-        queue_.add(to + bytes.offset[host_geometry], from + bytes.offset[in_], bytes.size);
+        queue_.add({to + bytes.offset[host_geometry], from + bytes.offset[in_], bytes.size});
       }
       return;
     }
@@ -53,7 +53,7 @@ class copier {
 
  private:
   geometry in_;
-  copy_queue<true> queue_;
+  scatter_queue queue_;
 };
 
 }  // namespace ferry::detail

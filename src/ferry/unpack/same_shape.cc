@@ -104,10 +104,10 @@ class same_shape_reader {
       mine.finish();
     });
     leaves.run([&](auto each) {
-      copy_queue<true> mine(streaming_);
+      scatter_queue mine(streaming_);
       each([&, from = arena_.arena.data()](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
         if (next.count == 0 || !kind.model.comes_back()) return;
-        mine.add(const_cast<std::byte*>(next.address), from + next.offset, next.count * kind.size);
+        mine.add({const_cast<std::byte*>(next.address), from + next.offset, next.count * kind.size});
       });
       mine.finish();
     });
@@ -158,6 +158,7 @@ class same_shape_reader {
         const frame& element = elements.frames[i];
         flat.frames[i] = {arena_.address_of(element.record) + element.index * type.size[owner_.in_], &type,
                           element.index, element.record};
+        __builtin_prefetch(flat.frames[i].element + prefetch_distance);
       }
       for (std::uint32_t s = 0; s != type.slots.size(); ++s) {
         if (column_is_unchanged(host_, table_, elements, s) && links_are_unchanged(elements, flat, s)) continue;

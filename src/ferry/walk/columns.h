@@ -16,6 +16,9 @@ namespace ferry::detail {
 
 inline constexpr std::size_t column_length = 64;
 
+/// Work on a column comes in bursts, which the processor's own prefetcher does not keep ahead of.
+inline constexpr std::size_t prefetch_distance = 2048;
+
 /// Up to `column_length` elements of one type, from one block or from several.
 struct rows {
   rows() {}  // NOLINT(modernize-use-equals-default): leaves `frames` uninitialised.
@@ -34,6 +37,9 @@ struct rows {
 struct column {
   const std::byte* address[column_length];
   std::uint64_t count[column_length];
+  bool may_grow = false;  ///< Set it to accept a rule with a capacity, on the host.
+  bool grows = false;     ///< There is one, and `capacity` is filled.
+  std::uint64_t capacity[column_length];
 };
 
 /// Gathers elements into rows, and calls `process(rows)` on them in order.
@@ -55,12 +61,14 @@ class row_queue {
     }
     const std::byte* element = table_[record].address + first * size_;
     std::uint32_t child = children + first * slots_;
+    const bool is_long = last - first > column_length;
     __builtin_prefetch(element);
     __builtin_prefetch(element + size_ - 1);
     while (first != last) {
       std::size_t row = rows_.size;
       const std::size_t end = row + std::min<std::uint64_t>(column_length - row, last - first);
       for (; row != end; ++row, ++first, element += size_, child += slots_) {
+        if (is_long) __builtin_prefetch(element + prefetch_distance);
         rows_.frames[row] = {element, &type, first, record};
         rows_.children[row] = child;
       }

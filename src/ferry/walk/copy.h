@@ -57,53 +57,78 @@ FERRY_INLINE void with_size(std::uint64_t size, Copy copy) {
   copy(size);
 }
 
+/// A copy, and a few zeros on either side of its destination.
 struct copy_order {
+  static constexpr std::size_t most_zeros = 32;
+
   std::byte* to;
   const std::byte* from;
   std::size_t size;
+  std::uint32_t before = 0;
+  std::uint32_t after = 0;
 };
 
 void copy_all(std::span<const copy_order> orders, bool streaming);
 
-/// Copies blocks some time after asking for their scattered end, which is the destination if
-/// `Scatters`, so that many cache misses overlap.
-template <bool Scatters>
+/// Hands copies to `sink` some time after asking for their scattered end, which is the destination
+/// if `Scatters`, so that many cache misses overlap.
+template <bool Scatters, class Sink>
 class copy_queue {
  public:
-  explicit copy_queue(bool streaming) : streaming_(streaming) {}
+  explicit copy_queue(bool streaming) : sink_(streaming) {}
 
-  FERRY_INLINE void add(std::byte* to, const std::byte* from, std::size_t size) {
-    const std::byte* const scattered = Scatters ? to : from;
-    const std::size_t ahead = size < 512 ? size : 512;
+  FERRY_INLINE void add(const copy_order& next) {
+    const std::byte* const scattered = Scatters ? next.to : next.from;
+    const std::size_t ahead = next.size < 512 ? next.size : 512;
     __builtin_prefetch(scattered, Scatters);
     __builtin_prefetch(scattered + ahead - 1, Scatters);
     for (std::size_t at = 64; at < ahead; at += 64) __builtin_prefetch(scattered + at, Scatters);
-    orders_[next_++] = {to, from, size};
+    orders_.of[next_++] = next;
     if (next_ % half == 0) turn();
   }
+
+  /// For writes that need no prefetch.
+  Sink& sink() { return sink_; }
 
   void finish() {
     turn();
     turn();
-    if (streaming_) finish_streaming();
+    sink_.finish();
   }
 
  private:
-  static constexpr std::size_t half = 16;
+  static constexpr std::size_t half = 32;
 
   /// Copies the half that has waited, and starts to fill it again.
   void turn() {
     const std::size_t other = half - start_;
-    copy_all({orders_ + other, waiting_}, streaming_);
+    if (waiting_ != 0) sink_({orders_.of + other, waiting_});
     waiting_ = next_ - start_;
     next_ = start_ = other;
   }
 
-  copy_order orders_[2 * half];
+  union uninitialised {
+    uninitialised() {}  // NOLINT(modernize-use-equals-default)
+    copy_order of[2 * half];
+  } orders_;
   std::size_t start_ = 0;
   std::size_t next_ = 0;
   std::size_t waiting_ = 0;
-  bool streaming_;
+  Sink sink_;
 };
+
+/// A sink that copies each block where it goes.
+struct direct_sink {
+  explicit direct_sink(bool streams) : streaming(streams) {}
+
+  void operator()(std::span<const copy_order> orders) const { copy_all(orders, streaming); }
+  void finish() const {
+    if (streaming) finish_streaming();
+  }
+
+  bool streaming;
+};
+
+using scatter_queue = copy_queue<true, direct_sink>;
 
 }  // namespace ferry::detail

@@ -10,6 +10,7 @@ namespace ferry::detail {
 
 void expander::operator()(const rows& parents) {
   column found;
+  found.may_grow = !on_arena_;
   std::uint32_t index = 0;
   for (const slot& member : parents.type->slots) {
     if (reader_.read_column(parents.elements(), member, found)) {
@@ -53,8 +54,19 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, const
     common &= flags;
   }
   common_flow_ &= common;
+  if (found.grows) return add_capacities(parents, slot_index, found);
   if (needs_visit(*how.target, table_.side)) pending_ += filled;
   note_column(parents, slot_index, found, holder_size);
+}
+
+void expander::add_capacities(const rows& parents, std::uint32_t slot_index, const column& found) {
+  for (std::size_t i = 0; i != parents.size; ++i) {
+    block& record = table_[parents.children[i] + slot_index];
+    record.spare = found.capacity[i] - found.count[i];
+    record.flags |= block::growable;
+    if (record.spare != 0) record.state = state::placed;
+    note(parents.children[i] + slot_index);
+  }
 }
 
 /// `note`, for a whole column.

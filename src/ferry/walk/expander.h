@@ -45,6 +45,7 @@ class expander {
  private:
   void write_column(const rows& parents, std::uint32_t slot_index, const column& found);
   void note_column(const rows& parents, std::uint32_t slot_index, const column& found, std::uint64_t holder_size);
+  void add_capacities(const rows& parents, std::uint32_t slot_index, const column& found);
   block record(const frame& element, const slot& member);
   const std::byte* gather(const extent& found);
 

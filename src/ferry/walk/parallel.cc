@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <fstream>
 #include <limits>
@@ -21,6 +22,28 @@ struct alignas(128) stretch {
 };
 
 thread_local unsigned this_worker = 0;
+
+/// When other programs have the cores, every region waits a time slice for its last thread, and one
+/// thread alone is many times quicker. This notices that, and says so for a while.
+class crowding {
+ public:
+  using clock = std::chrono::steady_clock;
+
+  bool holds(clock::time_point now) const { return now < until_; }
+
+  /// `delay` is how long the last thread of a region took to start.
+  void observe(clock::duration delay) {
+    constexpr auto time_slice = std::chrono::milliseconds(1);
+    late_in_a_row_ = delay > time_slice ? late_in_a_row_ + 1 : 0;
+    if (late_in_a_row_ >= 3) until_ = clock::now() + 16 * delay;
+  }
+
+ private:
+  clock::time_point until_;
+  unsigned late_in_a_row_ = 0;
+};
+
+thread_local crowding busy_machine;
 
 /// OpenMP sees every core of the machine, but threads beyond a cgroup's quota only get throttled.
 unsigned cpu_quota() {
@@ -43,7 +66,9 @@ unsigned thread_count(unsigned requested) {
 }
 
 void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_t)> task) {
-  if (threads < 2 || count < 2) {
+  const bool is_shared = threads > 1 && count > 1;
+  const auto start = is_shared ? crowding::clock::now() : crowding::clock::time_point();
+  if (!is_shared || busy_machine.holds(start)) {
     for (std::size_t i = 0; i != count; ++i) task(i);
     return;
   }
@@ -58,6 +83,7 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
   std::mutex mutex;
   std::atomic<std::size_t> first_failed = count;
   std::exception_ptr failure;
+  crowding::clock::duration longest_delay{};
   const auto run = [&](std::size_t i) {
     try {
       if (i < first_failed.load(std::memory_order_relaxed)) task(i);
@@ -72,6 +98,10 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
   // Always the same number of threads: GCC's runtime ends those that a region does not use.
 #pragma omp parallel num_threads(threads)
   {
+    if (const auto delay = crowding::clock::now() - start; delay > std::chrono::microseconds(500)) {
+      const std::scoped_lock lock(mutex);
+      longest_delay = std::max(longest_delay, delay);
+    }
     const auto team = static_cast<std::size_t>(omp_get_num_threads());
     const unsigned outer = std::exchange(this_worker, omp_get_thread_num());
     if (count <= team) {
@@ -86,6 +116,7 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
     }
     this_worker = outer;
   }
+  busy_machine.observe(longest_delay);
   if (failure) std::rethrow_exception(failure);
 }
 

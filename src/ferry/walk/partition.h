@@ -38,6 +38,10 @@ class partition {
     if (threads > 1) measure();
   }
 
+  /// For a range from 0 whose chunks have been weighed already.
+  partition(unsigned threads, wave range, Each each, Weigh weigh, const weighed_chunks& known)
+      : threads_(threads), range_(range), chunk_(known.length), each_(each), weigh_(weigh), starts_(known.starts) {}
+
   std::uint64_t total() const { return starts_.back(); }
 
   /// Calls `task(each)` on each thread's share, where `each(visit)` calls `visit(piece)` in order.
@@ -66,7 +70,7 @@ class partition {
 
   void measure() {
     starts_.assign((range_.last - range_.first + chunk_ - 1) / chunk_ + 1, 0);
-    run_ranges(range_.last - range_.first > 4096 ? threads_ : 1, starts_.size() - 1, 1, [&](std::size_t first, std::size_t last) {
+    run_ranges(range_.last - range_.first > 1024 ? threads_ : 1, starts_.size() - 1, 1, [&](std::size_t first, std::size_t last) {
       for (std::size_t c = first; c != last; ++c) {
         std::uint64_t sum = 0;
         each_(chunks(c, c + 1), [&](std::uint32_t i) FERRY_INLINE_LAMBDA { sum += weigh_(i).cost; });

@@ -12,6 +12,7 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
   const site& how = *member.site;
   const std::uint64_t offset = member.offset[geometry()];
   const std::size_t size = elements.size();
+  out.grows = false;
   if (how.storage == storage::node) {
     for (std::size_t i = 0; i != size; ++i) {
       const std::byte* const at = elements[i].element + offset;
@@ -45,6 +46,10 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
     for (std::size_t i = 0; i != size; ++i) {
       odd |= out.count[i] / small_count | (out.address[i] == nullptr ? out.count[i] : 0);
     }
+    for (std::size_t i = 0; out.grows && i != size; ++i) {
+      if (is_container) out.capacity[i] = std::max(out.capacity[i], out.count[i]);
+      odd |= out.capacity[i] < out.count[i] || (out.address[i] == nullptr && out.capacity[i] != 0) ? 1 : 0;
+    }
     if (odd != 0) return false;
   }
   return side_.what == side::host || column_is_in_bounds(how, size, out);
@@ -64,10 +69,16 @@ bool reader::rule_column(std::span<const frame> elements, const slot& member, co
   } catch (const std::range_error&) {
     return false;
   }
+  out.grows = out.may_grow && rules.of[0].has_capacity && !how.terminated &&
+              (how.shape == shape::array || how.storage == storage::sequence);
   std::uint64_t odd = 0;
+  for (std::size_t i = 0; out.grows && i != elements.size(); ++i) {
+    out.capacity[i] = rules.of[how.rule_varies ? i : 0].capacity;
+    odd |= out.capacity[i] / small_count;
+  }
   for (std::size_t i = 0; i != evaluated; ++i) {
     out.count[i] = rules.of[i].count;
-    odd |= (rules.of[i].alignment - 1) | std::int64_t{rules.of[i].has_capacity};
+    odd |= (rules.of[i].alignment - 1) | std::int64_t{rules.of[i].has_capacity != out.grows};
   }
   if (how.shape == shape::array) std::fill(out.count + evaluated, out.count + elements.size(), out.count[0]);
   return odd == 0;

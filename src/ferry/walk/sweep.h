@@ -28,6 +28,9 @@ class sweeper {
   sweeper(unsigned threads, std::uint32_t count, std::uint64_t bytes, Weigh weigh, Each each = every_index)
       : sweeper(threads, wave{0, count}, bytes, weigh, each) {}
 
+  sweeper(unsigned threads, wave range, const weighed_chunks& known, Weigh weigh, Each each)
+      : shares_(known.starts.back() < least_for_threads ? 1 : threads, range, each, weigh, known) {}
+
   template <class Task>
   void run(Task task) const {
     shares_.run(grain, task);

@@ -134,6 +134,12 @@ struct sheet {
   bool is_brief = false;
 };
 
+/// Chunks of `length` records: what all those before each cost, and lastly the total.
+struct weighed_chunks {
+  std::uint32_t length = 0;
+  std::vector<std::uint64_t> starts;
+};
+
 /// The record of a slot that leads to nothing, but for its address and parent.
 FERRY_INLINE block model_record(const site& how, geometry in, std::uint8_t flags) {
   const std::uint64_t alignment_log = std::countr_zero(how.target->alignment[in]);
@@ -147,6 +153,7 @@ class table {
   raw_vector<block> records;
   raw_vector<leaf> leaves;  ///< If any, they stand for the sheets' records, from `size()` on.
   std::vector<sheet> sheets;
+  weighed_chunks upload_costs;  ///< Placement leaves these for the write, if it can.
   std::vector<alias> aliases;
   std::vector<wave> waves;
   detail::side side;

@@ -13,7 +13,9 @@ namespace {
 
 /// With fewer records or slots than this, waking other threads costs more than it saves.
 constexpr std::uint64_t wide = 2048;
-constexpr std::uint64_t grain = 256;
+constexpr std::uint64_t wide_when_awake = 320;
+constexpr std::uint64_t narrow_step = 256;
+constexpr std::uint64_t grain = 48;
 
 /// A block's slots, unless they are left for sheets.
 FERRY_INLINE weight slots_now(const block& record) {
@@ -65,7 +67,7 @@ void walker::take_results(expander& from) {
 /// Returns false, having done nothing, if there is enough to do for many threads.
 template <class Queue>
 FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
-  std::uint32_t parents[grain];
+  std::uint32_t parents[narrow_step];
   std::size_t count = 0;
   std::uint64_t children = 0;
   std::uint64_t all_slots = 0;
@@ -166,7 +168,7 @@ void walker::check_bools_in(wave range) {
   spend(cost);
   if (cost == 0) return;
   partition(cost > 16 * wide ? table_.threads : 1, range, records_where(table_, is_walked), weigh)
-      .run(16 * grain, [&](auto each) {
+      .run(2 * wide, [&](auto each) {
         each([&](const piece& work) {
           check_bools(table_, work.record, in, table_[work.record].address, work.first, work.last);
         });
@@ -179,8 +181,8 @@ bool walker::run() {
   for (std::uint32_t i = next_; i != table_.size(); ++i) alone.note(i);
   while (next_ != table_.size()) {
     const std::uint64_t waiting = table_.size() - next_;
-    const bool is_wide = table_.threads > 1 && waiting > wide;
-    const wave range{next_, static_cast<std::uint32_t>(next_ + (is_wide ? waiting : std::min(waiting, grain)))};
+    const bool is_wide = table_.threads > 1 && waiting > (table_.waves.empty() ? wide : wide_when_awake);
+    const wave range{next_, static_cast<std::uint32_t>(next_ + (is_wide ? waiting : std::min(waiting, narrow_step)))};
     const bool is_all = range.last == table_.size();
     const std::uint64_t before = offered_ + alone.pending();
     if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);
