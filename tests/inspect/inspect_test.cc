@@ -209,6 +209,16 @@ TEST_F(Inspect, LinksIntoAnArrayLeadToItsElements) {
   EXPECT_EQ(summary()["bytes_per_member"]["Link.value"], 12);
 }
 
+TEST_F(Inspect, KnowsEveryCountOfALargeArray) {
+  constexpr int size = 70'000;
+  const std::vector<std::uint8_t> items(3 * size, 9);
+  std::vector<Row> rows(size);
+  for (int i = 0; i != size; ++i) rows[i] = {i % 3, &items[3 * i]};
+  save(rows);
+  EXPECT_EQ(json_at("[69998]"), R"({"count":2,"items":[9,9]})");
+  EXPECT_THAT(show(), testing::ContainsRegex("Row.items +629999 "));
+}
+
 TEST_F(Inspect, LargeSharedArrayIsWrittenOnce) {
   const std::vector<std::uint8_t> items(1000, 1);
   save(std::vector<Row>(1000, {1000, items.data()}));
