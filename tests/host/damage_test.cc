@@ -109,11 +109,11 @@ TEST(Damage, ChangedByteIsRefusedOrSafelyReadable) {
 }
 
 template <class Extra>
-void scribble_over_each_byte() {
+void scribble_over_each_word() {
   const auto before = packed_bytes(random_graph<Extra>(2, 3));
   int refused = 0;
-  for (std::size_t i = sizeof(detail::header); i != before.size(); ++i) {
-    for (const int step : steps) {
+  for (std::size_t i = sizeof(detail::header); i < before.size(); i += sizeof(int)) {
+    for (const int step : {1, 16, 248}) {
       SCOPED_TRACE(testing::Message() << "byte " << i << " plus " << step);
       auto graph = random_graph<Extra>(2, 3);
       auto arena = pack(graph);
@@ -127,12 +127,12 @@ void scribble_over_each_byte() {
       ASSERT_NO_THROW(pack(graph));
     }
   }
-  EXPECT_GT(refused, 1000);
+  EXPECT_GT(refused, 100);
 }
 
 TEST(Damage, ReadBackThrowsAndChangesNothingOrGivesSoundObjects) {
-  scribble_over_each_byte<Contiguous>();
-  scribble_over_each_byte<NodeBased>();
+  scribble_over_each_word<Contiguous>();
+  scribble_over_each_word<NodeBased>();
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ const layout& aggregate_layout(const outline& outline, const void* start,
   for (const found_member& member : members) {
     const std::uint64_t offset =
         reinterpret_cast<std::uintptr_t>(member.address) - reinterpret_cast<std::uintptr_t>(start);
-    // A reference to a bit-field or a packed member binds to a copy, which lies elsewhere.
+    // A reference to a bit-field binds to a copy, which lies elsewhere.
     if (offset >= outline.size[host_geometry]) {
       return layout_builder(outline, form::bytes, "bytes").all_bytes().finish();
     }

@@ -46,8 +46,14 @@ struct alignas(T) specimen {
   std::byte bytes[sizeof(T)];
 };
 
+template <class T, class... Members>
+constexpr bool is_packed(type_list<Members...>) {
+  return ((alignof(Members) > alignof(T)) || ...);
+}
+
 template <class T>
 const layout& reflect_aggregate() {
+  if constexpr (is_packed<T>(member_types<T>{})) return reflect_bytes<T, T>();
   const auto memory = std::make_unique<specimen<T>>();
   const auto build = [&]<class... Members>(const Members&... members) {
     return &aggregate_layout(outline_of<T, T>(), memory.get(),
