@@ -94,8 +94,8 @@ TEST_F(Append, ByBlockOverflowsAndRetries) {
 TEST_F(Append, ByBlockToAPointerAndCountStaysInBounds) {
   for (const unsigned capacity : {100U, item_count}) {
     std::vector<numbers> storage(bin_count, numbers(capacity));
-    std::vector<Counted> bins;
-    for (numbers& items : storage) bins.push_back({items.data(), 0});
+    std::vector<Counted> bins(bin_count);
+    for (unsigned key = 0; key < bin_count; ++key) bins[key].items = storage[key].data();
     auto on_gpu = ferry::upload_native(bins, ferry::options{.context = Limit{capacity}});
     append_by_block<<<13, dim3(20, 5)>>>(on_gpu.get(), capacity);
     if (capacity == 100) {

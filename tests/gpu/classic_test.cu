@@ -151,6 +151,7 @@ __global__ void shift_boundary(G* graph) {
 TYPED_TEST(Classic, GraphOfRaggedNodes) {
   std::vector<std::vector<double>> positions{{1}, {2, 3}, {4, 5, 6}};
   std::vector<Node> nodes;
+  nodes.reserve(positions.size());
   for (auto& at : positions) nodes.push_back({static_cast<int>(at.size()), at.data()});
   unsigned boundary[] = {2, 0};
   Graph graph{3, 2, nodes.data(), boundary};

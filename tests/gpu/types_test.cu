@@ -230,6 +230,7 @@ class alignas(128) Account {
   const int id_ = 5;
   ints history_{0, 1};
 };
+// NOLINTNEXTLINE(readability-identifier-naming): the flat struct's public members keep these names
 FERRY_DESCRIBE(Account, id_, history_);
 
 __global__ void audit(ferry::flat<Account>* account) {

@@ -16,9 +16,11 @@ TEST_F(Threads, SeparateArenasShareOnlyThePools) {
     cudaStreamCreate(&own);
     for (int i = 0; i < 200; ++i) {
       Fluid fluid = make_fluid();
-      auto on_gpu = i % 3 == 0   ? ferry::upload(fluid)
-                    : i % 3 == 1 ? ferry::upload_async(fluid, own)
-                                 : ferry::upload(packed, own);
+      const auto upload = [&] {
+        if (i % 3 == 0) return ferry::upload(fluid);
+        return i % 3 == 1 ? ferry::upload_async(fluid, own) : ferry::upload(packed, own);
+      };
+      auto on_gpu = upload();
       fake_cuda::launch(own, [id, device = on_gpu.root()] { device->events.push_back(id); });
       on_gpu.download(fluid, own);
       EXPECT_EQ(fluid.events, ints{id});

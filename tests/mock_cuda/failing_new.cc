@@ -24,8 +24,9 @@ bool fake_cuda::allocation_failure_pending() { return allocations_to_failure > 0
 #ifndef FERRY_KEEP_OPERATOR_NEW
 
 void* operator new(std::size_t size) {
-  const bool fails =
-      !fake_cuda::is_running() && allocations_to_failure > 0 && --allocations_to_failure == 0;
+  const bool is_counted = !fake_cuda::is_running() && allocations_to_failure > 0;
+  const bool fails = is_counted && allocations_to_failure == 1;
+  if (is_counted) --allocations_to_failure;
   void* const memory = fails ? nullptr : std::malloc(size != 0 ? size : 1);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;

@@ -77,7 +77,8 @@ cudaError_t call(std::string_view name, Body body) {
   const bool was_running = std::exchange(running, true);
   ++state.calls[name];
   cudaError_t status = state.lasting_failure;
-  if (state.calls_to_failure > 0 && --state.calls_to_failure == 0) status = state.failure;
+  if (state.calls_to_failure == 1) status = state.failure;
+  if (state.calls_to_failure > 0) --state.calls_to_failure;
   if (status == cudaSuccess) {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();

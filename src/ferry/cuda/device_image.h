@@ -73,7 +73,7 @@ class device_image {
   void adopt(passage& link, std::span<const std::byte> bytes);
   void replace(passage& link, arena_map next);
   void pack_to_device(passage& link, arena_map& with, pinned_buffer& pinned, std::byte* device,
-                      bool is_new);
+                      bool is_new) const;
   void rewrite_pinned(const plan& from);
   void settle_tail();
   void send_pinned(passage& link);

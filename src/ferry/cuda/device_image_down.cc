@@ -48,16 +48,20 @@ void device_image::unpack(std::span<const root> roots) {
 void device_image::read(std::span<const std::byte> bytes, std::span<const root> roots) const {
   const trace range("read back");
   reporting_exhaustion("download", [&] {
-    if (map_.plan())
-      return read_back(*map_.plan(), bytes, roots,
-                       reinterpret_cast<std::uintptr_t>(device_.data()));
+    if (map_.plan()) {
+      read_back(*map_.plan(), bytes, roots, reinterpret_cast<std::uintptr_t>(device_.data()));
+      return;
+    }
     check_needs_no_context(*type_);
     read_whole(bytes, roots[0], {.trust_opaque = true});  // `open` has allowed them, if it has any.
   });
 }
 
 void device_image::download(std::span<const root> roots, order when) {
-  if (wave_bytes_ != 0) return read({fetch_unpinned(when).data(), map_.regions().size}, roots);
+  if (wave_bytes_ != 0) {
+    read({fetch_unpinned(when).data(), map_.regions().size}, roots);
+    return;
+  }
   fetch(when);
   unpack(roots);
 }
@@ -80,8 +84,10 @@ image device_image::download(order when) {
     const std::span<std::byte> fetched = result.bytes().first(parts.download_end);
     zero_on_threads(result.bytes().subspan(parts.download_end), map_.threads());
     link.follow_kernels();
-    if (wave_bytes_ != 0)
-      return fetch_in_waves(link, fetched, device_.data(), wave_bytes_, map_.threads());
+    if (wave_bytes_ != 0) {
+      fetch_in_waves(link, fetched, device_.data(), wave_bytes_, map_.threads());
+      return;
+    }
     link.copy(ends(), std::array{strip::of({parts.download_begin, parts.download_end})},
               cudaMemcpyDeviceToHost);
     link.wait();

@@ -87,7 +87,8 @@ void device_image::adopt(passage& link, std::span<const std::byte> bytes) {
     const std::uint64_t end = map_.edited_end(bytes.data());
     link.zero(device_.data(), strip::of({end, parts.size}));
     send_in_waves(link, bytes.first(end), device_.data(), wave_bytes_, map_.threads());
-    return map_.zero_outputs(link, device_.data(), end);
+    map_.zero_outputs(link, device_.data(), end);
+    return;
   }
   pinned_ = pinned_buffer(parts.size, parts.download_end);
   copy_on_threads(pinned_.data(), bytes.first(parts.download_end), map_.threads());
@@ -102,7 +103,8 @@ void device_image::replace(passage& link, arena_map next) {
   if (stays && (is_exposed_ || is_captured_)) {
     rewrite_pinned(*next.plan());
     map_ = std::move(next);
-    return send_pinned(link);
+    send_pinned(link);
+    return;
   }
   if (is_captured_)
     throw_new_outline("update", "a CUDA graph has its addresses: upload anew, and capture again");
@@ -127,10 +129,13 @@ void device_image::replace(passage& link, arena_map next) {
 }
 
 void device_image::pack_to_device(passage& link, arena_map& with, pinned_buffer& pinned,
-                                  std::byte* device, bool is_new) {
+                                  std::byte* device, bool is_new) const {
   if (wave_bytes_ == 0) write(*with.plan(), {pinned.data(), device});
   if (!is_new) link.follow_kernels();
-  if (wave_bytes_ == 0) return with.send(link, {pinned.data(), device}, provenance::packed);
+  if (wave_bytes_ == 0) {
+    with.send(link, {pinned.data(), device}, provenance::packed);
+    return;
+  }
   pack_in_waves(link, *with.plan(), device, wave_bytes_);
   link.zero(device, strip::of({with.regions().upload_end, with.regions().size}));
 }
@@ -151,9 +156,14 @@ void device_image::send_pinned(passage& link) {
 
 void device_image::update(std::span<const root> roots, order when) {
   perform("update", when, [&](passage& link) {
-    if (!map_.plan() || !map_.plan()->matches(roots))
-      return replace(link, map_of(roots, map_.settings()));
-    if (wave_bytes_ != 0) return pack_to_device(link, map_, pinned_, device_.data(), false);
+    if (!map_.plan() || !map_.plan()->matches(roots)) {
+      replace(link, map_of(roots, map_.settings()));
+      return;
+    }
+    if (wave_bytes_ != 0) {
+      pack_to_device(link, map_, pinned_, device_.data(), false);
+      return;
+    }
     rewrite_pinned(*map_.plan());
     send_pinned(link);
   });
@@ -188,7 +198,10 @@ void device_image::stage(std::span<const root> roots) {
   require_pinned_copy("stage");
   const trace range("stage");
   reporting_exhaustion("stage", [&] {
-    if (planned("stage").matches(roots)) return rewrite_pinned(*map_.plan());
+    if (planned("stage").matches(roots)) {
+      rewrite_pinned(*map_.plan());
+      return;
+    }
     arena_map next = map_of(roots, map_.settings());
     if (!map_.has_outline_of(next)) throw_new_outline("stage", "call update, or upload anew");
     rewrite_pinned(*next.plan());

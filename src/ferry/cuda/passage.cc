@@ -76,7 +76,10 @@ void passage::wait() {
 }
 
 void passage::finish(pinned_buffer& pinned) {
-  if (when_.how != order::queued) return wait();
+  if (when_.how != order::queued) {
+    wait();
+    return;
+  }
   if (!is_captured_ && pinned.data() != nullptr) pinned.hold_until_done(when_.stream);
   is_busy_ = false;
 }

@@ -30,7 +30,10 @@ class picked_arena {
   /// Adds exactly the bytes of the picked members.
   void add_members(const pick& part, std::vector<byte_range>& out) const {
     const layout& type = table_[part.record].type();
-    if (part.members.size() == type.size[host_geometry]) return out.push_back(elements(part));
+    if (part.members.size() == type.size[host_geometry]) {
+      out.push_back(elements(part));
+      return;
+    }
     const std::uint64_t start = table_.offset_of(part.record) + part.first * type.size[in_];
     for (const run& whole : type.runs) {
       const run bytes = clipped(whole, part);
@@ -68,7 +71,8 @@ class picked_arena {
       copy_bytes(way == sends ? in_arena : on_host, way == sends ? on_host : in_arena, size);
     };
     if (type.dense && part.members.size() == type.size[host_geometry]) {
-      return move(flat, host, (work.last - work.first) * type.size[in_]);
+      move(flat, host, (work.last - work.first) * type.size[in_]);
+      return;
     }
     for (std::uint64_t i = work.first; i != work.last;
          ++i, flat += type.size[in_], host += type.size[host_geometry]) {

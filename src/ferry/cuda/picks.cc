@@ -18,7 +18,10 @@ class picker {
   /// Shallow parts are found at once, because the records are in breadth-first order.
   void find(host_part part, std::size_t number) {
     for (std::uint32_t i = 0; i != table_.size(); ++i) {
-      if (const std::optional<pick> found = within(i, part)) return start_at(*found);
+      if (const std::optional<pick> found = within(i, part)) {
+        start_at(*found);
+        return;
+      }
     }
     throw error("ferry::only, argument " + std::to_string(number),
                 "it is not a described member or some elements of the object as it was uploaded",

@@ -34,7 +34,8 @@ class pool {
     std::unique_lock lock(mutex_);
     if (block.capacity > limit_) {
       lock.unlock();
-      return destroy_(block);
+      destroy_(block);
+      return;
     }
     shrink(lock, idle_.size() - 1, limit_ - block.capacity);
     idle_[count_++] = block;
