@@ -1,13 +1,15 @@
 """Runs clang-tidy as build actions, which know each file's flags and are cached."""
 
-load("@ferry_cuda//:config.bzl", "CUDA_INCLUDE")
+load("@ferry_cuda//:config.bzl", "CUDA_INCLUDE", "NVCC")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 _CUDA_FLAGS = [
     "-xcuda",
     "--cuda-host-only",
-    "--cuda-path=" + CUDA_INCLUDE.removesuffix("/include"),
+    "--cuda-path=" + NVCC.removesuffix("/bin/nvcc"),
+    "-isystem" + CUDA_INCLUDE,
+    "-isystem" + CUDA_INCLUDE + "/cccl",
     "-nocudalib",
     "-Wno-unknown-cuda-version",
 ]

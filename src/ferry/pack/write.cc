@@ -214,8 +214,8 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
   const auto is_sent = [end = part.end](const block& record) { return both(is_placed(record), record.offset < end); };
   const std::uint64_t bytes = part.end - part.begin;
   // A device reads what is in no cache fastest. The host would rather find a modest arena in its own.
-  static const std::uint64_t tune = getenv("ST") ? atoll(getenv("ST")) : 256 << 10;
-  const bool streaming = bytes >= (device_address != 0 ? tune : streaming_threshold);
+  constexpr std::uint64_t least_streamed_to_device = 256 << 10;
+  const bool streaming = bytes >= (device_address != 0 ? least_streamed_to_device : streaming_threshold);
   auto* const origin = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   const auto sent = records_where(records, is_sent);
   const std::uint64_t record_bytes = bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size();
