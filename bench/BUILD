@@ -5,10 +5,10 @@ load("//tools/cuda:defs.bzl", "cuda_library")
 
 cc_library(
     name = "harness",
-    visibility = ["//bench:__subpackages__"],
     srcs = glob(["harness/*.cc"]),
     hdrs = glob(["harness/*.h"]),
     copts = ["-fopenmp"],
+    visibility = ["//bench:__subpackages__"],
     deps = [
         "//:cuda",
         "@cli11",

@@ -91,13 +91,13 @@ gtest_suite(
 
 cc_library(
     name = "fake_cuda_runtime",
-    visibility = ["//tests:__subpackages__"],
     srcs = glob(
         ["mock_cuda/*.cc"],
         exclude = ["mock_cuda/*_test.cc"],
     ),
     hdrs = glob(["mock_cuda/*.h"]),
     linkstatic = True,
+    visibility = ["//tests:__subpackages__"],
     deps = [
         ":support",
         "//:file",

@@ -60,7 +60,8 @@ TEST(LargeArrays, GiveTheSameBytesWhereverTheirBlocksLie) {
   // At a spacing of 7, neighbours share bits of the bitmap, and only the exact walk can clear them.
   for (const std::size_t spacing : {7, 16}) {
     for (const unsigned threads : {1, 2, 16}) {
-      EXPECT_TRUE(bytes_of(table(6000, spacing).all, threads) == expected) << spacing << ' ' << threads;
+      EXPECT_TRUE(bytes_of(table(6000, spacing).all, threads) == expected)
+          << spacing << ' ' << threads;
     }
   }
 }

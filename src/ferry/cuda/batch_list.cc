@@ -1,6 +1,6 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/cuda/batch_list.h>
 #include <ferry/cuda/batch_plan.h>
-#include <ferry/walk/out_of_memory.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,9 +1,10 @@
+#include <ferry/base/memory.h>
 #include <ferry/cuda/buffer.h>
 #include <ferry/cuda/check.h>
 #include <ferry/cuda/pages.h>
 #include <ferry/cuda/pool.h>
 #include <ferry/format/encoding.h>
-#include <ferry/walk/memory.h>
+#include <ferry/walk/footprint.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -167,6 +168,7 @@ device_buffer::~device_buffer() {
 void release_caches() noexcept {
   detail::device_pool.clear();
   detail::pinned_pool.clear();
+  detail::footprint::release();
   detail::release_host_memory();
 }
 

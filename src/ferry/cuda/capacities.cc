@@ -1,6 +1,6 @@
+#include <ferry/base/parallel.h>
 #include <ferry/cuda/capacities.h>
 #include <ferry/format/header.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/reader.h>
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ferry/base/memory.h>
 #include <ferry/cuda/strips.h>
 #include <ferry/pack/plan.h>
-#include <ferry/walk/memory.h>
 
 #include <cstdint>
 #include <optional>

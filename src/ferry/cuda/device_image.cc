@@ -1,8 +1,8 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/cuda/device_image.h>
 #include <ferry/cuda/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/format/error.h>
-#include <ferry/walk/out_of_memory.h>
 
 #include <cstdint>
 

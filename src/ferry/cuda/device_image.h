@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/function_ref.h>
 #include <ferry/cuda/arena_map.h>
 #include <ferry/cuda/buffer.h>
 #include <ferry/cuda/memory.h>
@@ -7,7 +8,6 @@
 #include <ferry/cuda/stream.h>
 #include <ferry/host/image.h>
 #include <ferry/pack/plan.h>
-#include <ferry/walk/function_ref.h>
 
 #include <cstddef>
 #include <cstdint>

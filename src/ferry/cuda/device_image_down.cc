@@ -1,5 +1,6 @@
 // From the device to host objects.
 
+#include <ferry/base/out_of_memory.h>
 #include <ferry/cuda/device_image.h>
 #include <ferry/cuda/partial.h>
 #include <ferry/cuda/threaded_bytes.h>
@@ -7,7 +8,6 @@
 #include <ferry/cuda/waves.h>
 #include <ferry/host/context.h>
 #include <ferry/unpack/read_back.h>
-#include <ferry/walk/out_of_memory.h>
 
 #include <array>
 #include <utility>

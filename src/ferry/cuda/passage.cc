@@ -43,14 +43,7 @@ void passage::copy(arena_ends ends, std::span<const strip> parts, cudaMemcpyKind
   std::byte* const to = kind == cudaMemcpyHostToDevice ? ends.device : ends.host;
   const std::byte* const from = kind == cudaMemcpyHostToDevice ? ends.host : ends.device;
   for (const strip& part : parts) {
-    if (part.width == 0) continue;
-    if (when_.how == order::whole_device && parts.size() == 1 && part.rows == 1) {
-      check(cudaMemcpy(to + part.begin, from + part.begin, part.width, kind), what_);
-      ++copies_;
-      is_busy_ = false;
-    } else {
-      queue(to + part.begin, from + part.begin, part, kind);
-    }
+    if (part.width != 0) queue(to + part.begin, from + part.begin, part, kind);
   }
 }
 

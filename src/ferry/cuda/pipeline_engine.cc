@@ -1,8 +1,8 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/cuda/batch_plan.h>
 #include <ferry/cuda/check.h>
 #include <ferry/cuda/pipeline_engine.h>
 #include <ferry/format/error.h>
-#include <ferry/walk/out_of_memory.h>
 
 #include <algorithm>
 #include <exception>

@@ -1,8 +1,8 @@
+#include <ferry/base/copy.h>
 #include <ferry/cuda/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
 #include <ferry/format/header.h>
-#include <ferry/walk/copy.h>
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/file/catalog.h>
 #include <ferry/file/difference.h>
 #include <ferry/file/envelope.h>
 #include <ferry/file/load.h>
-#include <ferry/walk/out_of_memory.h>
 
 namespace ferry::detail {
 

@@ -1,10 +1,10 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/file/catalog.h>
 #include <ferry/file/envelope.h>
 #include <ferry/file/outline.h>
 #include <ferry/file/replacement.h>
 #include <ferry/file/save.h>
 #include <ferry/verify/verify.h>
-#include <ferry/walk/out_of_memory.h>
 
 namespace ferry::detail {
 

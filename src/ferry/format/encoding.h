@@ -26,7 +26,8 @@ inline constexpr std::uint64_t max_bytes = std::uint64_t{1} << 46;
 ///     fixed     | size: 62                 | refused: 1 | 0 |
 ///     growable  | wanted: 32 | capacity: 31             | 1 |
 ///
-/// `wanted` counts every append, whether or not it fitted. `refused` records an append to a fixed one.
+/// `wanted` counts every append, whether or not it fitted. `refused` records an append to a fixed
+/// one.
 struct size_word {
   static constexpr std::uint64_t refused_bit = 2;
   static constexpr int wanted_shift = 32;
@@ -43,7 +44,9 @@ struct size_word {
 
   FERRY_HD constexpr bool growable() const { return (bits & 1) != 0; }
   FERRY_HD constexpr bool refused() const { return (bits & 3) == refused_bit; }
-  FERRY_HD constexpr std::uint64_t wanted() const { return bits >> (growable() ? wanted_shift : 2); }
+  FERRY_HD constexpr std::uint64_t wanted() const {
+    return bits >> (growable() ? wanted_shift : 2);
+  }
   FERRY_HD constexpr std::uint64_t capacity() const {
     return growable() ? bits >> 1 & max_capacity : bits >> 2;
   }

@@ -1,7 +1,7 @@
+#include <ferry/base/out_of_memory.h>
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/host/image.h>
-#include <ferry/walk/out_of_memory.h>
-#include <ferry/walk/parallel.h>
 
 #include <cstring>
 #include <utility>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <ferry/base/memory.h>
 #include <ferry/flat/spare.h>
 #include <ferry/pack/options.h>
 #include <ferry/pack/plan.h>
-#include <ferry/walk/memory.h>
 
 #include <cstddef>
 #include <memory>

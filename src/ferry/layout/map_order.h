@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ferry/base/parallel.h>
 #include <ferry/describe/kind.h>
 #include <ferry/layout/sort_entries.h>
-#include <ferry/walk/parallel.h>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,8 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/describe/entry.h>
 #include <ferry/format/error.h>
 #include <ferry/layout/agreement.h>
 #include <ferry/layout/root_type.h>
-#include <ferry/walk/out_of_memory.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,5 +1,5 @@
+#include <ferry/base/parallel.h>
 #include <ferry/layout/sort_entries.h>
-#include <ferry/walk/parallel.h>
 
 #include <algorithm>
 #include <cstddef>

@@ -23,9 +23,9 @@ struct options {
 
 /// What an arena holds, and what its transfers have moved.
 struct statistics {
-  std::uint64_t blocks = 0;      ///< Arrays and objects: what a deep copy would allocate one by one.
-  std::uint64_t bytes = 0;       ///< The arena's size.
-  std::uint64_t bytes_up = 0;    ///< What an upload copies.
+  std::uint64_t blocks = 0;    ///< Arrays and objects: what a deep copy would allocate one by one.
+  std::uint64_t bytes = 0;     ///< The arena's size.
+  std::uint64_t bytes_up = 0;  ///< What an upload copies.
   std::uint64_t bytes_down = 0;  ///< What a download copies.
   std::uint64_t copies = 0;      ///< Copies between host and device so far.
 };

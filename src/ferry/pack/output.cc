@@ -1,5 +1,5 @@
+#include <ferry/base/masked_copy.h>
 #include <ferry/pack/output.h>
-#include <ferry/walk/masked_copy.h>
 
 #include <cstring>
 
@@ -74,7 +74,9 @@ void output_stream::operator()(std::span<const copy_order> orders) {
 #ifdef FERRY_HAS_MASKS
   if (has_masks()) return append_masked(orders);
 #endif
-  append_all(orders, [](std::byte* to, const std::byte* from, std::size_t size) { copy_bytes(to, from, size); });
+  append_all(orders, [](std::byte* to, const std::byte* from, std::size_t size) {
+    copy_bytes(to, from, size);
+  });
 }
 
 void output_stream::finish() {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ferry/base/copy.h>
 #include <ferry/format/config.h>
-#include <ferry/walk/copy.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +10,8 @@
 namespace ferry::detail {
 
 /// One thread's writes to an arena. When streaming, consecutive bytes are gathered into whole cache
-/// lines and stored past the cache: no line is read first, and a device need not fetch it from a core.
+/// lines and stored past the cache: no line is read first, and a device need not fetch it from a
+/// core.
 class output_stream {
  public:
   explicit output_stream(bool streaming) : streaming_(streaming) {}

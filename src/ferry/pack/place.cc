@@ -1,7 +1,7 @@
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/format/header.h>
 #include <ferry/pack/place.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/sweep.h>
@@ -66,8 +66,10 @@ struct chunk {
 };
 
 FERRY_INLINE group group_of(const block& record) {
-  if (record.has(block::flow) && record.count != 0) [[likely]] return in_and_out;
-  const bool starts_as_zero = record.count == 0 || (!record.has(sends) && record.type().slots.empty());
+  if (record.has(block::flow) && record.count != 0) [[likely]]
+    return in_and_out;
+  const bool starts_as_zero =
+      record.count == 0 || (!record.has(sends) && record.type().slots.empty());
   if (starts_as_zero) return record.comes_back() ? output : scratch;
   return record.comes_back() ? in_and_out : input;
 }
@@ -123,11 +125,12 @@ class placer {
     each_chunk([this](chunk& part) { assign(part); });
     if (threads_ > 1) keep_upload_costs();
 
-    run_ranges(table_.threads, table_.aliases.size(), 4096, [&](std::size_t first, std::size_t last) {
-      for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
-        table_[next.record].offset += table_.offset_of(next.leader);
-      }
-    });
+    run_ranges(table_.threads, table_.aliases.size(), 4096,
+               [&](std::size_t first, std::size_t last) {
+                 for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
+                   table_[next.record].offset += table_.offset_of(next.leader);
+                 }
+               });
     return result_;
   }
 
@@ -142,9 +145,13 @@ class placer {
   FERRY_INLINE item item_of(const block& record, geometry in) const {
     const site& how = record.site();
     const std::uint64_t size = how.target->size[in];
-    const bool is_native_array = in == host_geometry && (how.shape != shape::one || record.count > 1);
-    return {group_of(record), units_of(record) * size,
-            std::max(record.alignment(), is_native_array ? vector_alignment : 1), record.gap, record.spare * size,
+    const bool is_native_array =
+        in == host_geometry && (how.shape != shape::one || record.count > 1);
+    return {group_of(record),
+            units_of(record) * size,
+            std::max(record.alignment(), is_native_array ? vector_alignment : 1),
+            record.gap,
+            record.spare * size,
             copy_weight(*how.target, units_of(record)).cost};
   }
 
@@ -163,7 +170,9 @@ class placer {
       visit(target, next, share);
     };
     if (part.leaves == nullptr) {
-      select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA { offer(table_[i], item_of(table_[i], in)); });
+      select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+        offer(table_[i], item_of(table_[i], in));
+      });
     } else {
       const leaf_kinds of_sheet(table_, *part.leaves);
       const std::span<const leaf_kind> kinds = of_sheet.all();
@@ -172,10 +181,13 @@ class placer {
         const item one = item_of(leaf{nullptr, 1, 0, 0}.as_record(kinds[s].model), in);
         items[s] = {one.where, one.alignment, kinds[s].size, kinds[s].terminator};
       }
-      for_each_leaf(table_, *part.leaves, 0, part.records.last - part.records.first,
-                    std::span<const leaf_item>(items.data(), kinds.size()), [&](leaf& next, const leaf_item& kind) FERRY_INLINE_LAMBDA {
-        if (next.count != 0) offer(next, {kind.where, next.count * kind.size + kind.terminator, kind.alignment});
-      });
+      for_each_leaf(
+          table_, *part.leaves, 0, part.records.last - part.records.first,
+          std::span<const leaf_item>(items.data(), kinds.size()),
+          [&](leaf& next, const leaf_item& kind) FERRY_INLINE_LAMBDA {
+            if (next.count != 0)
+              offer(next, {kind.where, next.count * kind.size + kind.terminator, kind.alignment});
+          });
     }
     part.shares[current] = share;
   }
@@ -211,7 +223,8 @@ class placer {
     weighed_chunks& costs = table_.upload_costs = {length_, {0}};
     for (const chunk& part : chunks_) {
       if (part.leaves != nullptr) break;
-      costs.starts.push_back(costs.starts.back() + part.shares[input].cost + part.shares[in_and_out].cost);
+      costs.starts.push_back(costs.starts.back() + part.shares[input].cost +
+                             part.shares[in_and_out].cost);
     }
   }
 

@@ -21,8 +21,8 @@ struct regions {
   std::uint64_t size = 0;
   std::uint64_t alignment = 0;  ///< What the arena's address must be a multiple of.
   std::uint64_t blocks = 0;
-  std::uint64_t blocks_end = 0;  ///< Of the last block that is uploaded.
-  std::uint64_t unfilled = 0;    ///< Bytes of capacity beyond the counts.
+  std::uint64_t blocks_end = 0;   ///< Of the last block that is uploaded.
+  std::uint64_t unfilled = 0;     ///< Bytes of capacity beyond the counts.
   std::uint64_t unfilled_up = 0;  ///< Those of them that lie below `upload_end`.
 };
 

@@ -1,9 +1,9 @@
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/format/header.h>
 #include <ferry/pack/plan.h>
 #include <ferry/pack/replay.h>
 #include <ferry/pack/write.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/walk.h>
 
@@ -79,7 +79,8 @@ bool plan::has_roots(std::span<const root> roots) const {
   return std::ranges::equal(roots, roots_, [](const root& now, const root& then) {
     const std::uint64_t size = now.type->type().size[host_geometry];
     return now.type == then.type && now.count == then.count && now.read_only == then.read_only &&
-           (then.is_view ? std::memcmp(now.address, then.address, size) == 0 : now.address == then.address);
+           (then.is_view ? std::memcmp(now.address, then.address, size) == 0
+                         : now.address == then.address);
   });
 }
 
@@ -92,7 +93,9 @@ bool plan::matches(std::span<const root> roots) const {
         for (std::size_t i = 0; i != elements.size; ++i) {
           const extent now = host.read(elements.frames[i], elements.type->slots[s]);
           const block then = table_.child(elements.children[i] + s, *elements.type->slots[s].site);
-          if (!is_unchanged(table_, now, then) || (now.capacity != 0 && now.alignment > then.alignment())) return false;
+          if (!is_unchanged(table_, now, then) ||
+              (now.capacity != 0 && now.alignment > then.alignment()))
+            return false;
         }
       }
       return true;
@@ -119,9 +122,13 @@ void plan::write(const window& part, std::byte* out, std::uintptr_t device_addre
   write(records(), part, out, device_address);
 }
 
-void plan::write(const table& from, const window& part, std::byte* out, std::uintptr_t device_address) const {
+void plan::write(const table& from, const window& part, std::byte* out,
+                 std::uintptr_t device_address) const {
   if (part.begin == 0) write_header(out);
-  write_blocks(from, part, part.begin == 0 && part.end == regions_.upload_end && part.records.first == 0 && part.records.last == from.size(), out, device_address);
+  write_blocks(from, part,
+               part.begin == 0 && part.end == regions_.upload_end && part.records.first == 0 &&
+                   part.records.last == from.size(),
+               out, device_address);
   if (part.end > regions_.blocks_end) {
     std::byte* const spare = out + (regions_.spare - part.begin);
     std::fill(out + (regions_.blocks_end - part.begin), spare, std::byte{0});
@@ -144,7 +151,8 @@ settings plan::enough_for(std::span<const std::byte> bytes) const {
   for (std::uint32_t i = table_.roots; i != table_.size(); ++i) {
     if (!is_growable_container(table_[i])) continue;
     const origin from = table_.origin_of(i);
-    const std::uint64_t slot_offset = table_.offset_of(from.parent) + from.at->offset[flat_geometry] +
+    const std::uint64_t slot_offset = table_.offset_of(from.parent) +
+                                      from.at->offset[flat_geometry] +
                                       from.element * table_[from.parent].type().size[flat_geometry];
     const size_word size{load<std::uint64_t>(bytes.data() + slot_offset + sizeof(std::int64_t))};
     if (size.wanted() > max_capacity) {
@@ -152,7 +160,8 @@ settings plan::enough_for(std::span<const std::byte> bytes) const {
                   "spread them over several vectors");
     }
     if (size.wanted() > table_[i].capacity() || !settings_.demands.empty()) {
-      result.demands.push_back({i, static_cast<std::uint32_t>(std::max(size.wanted(), table_[i].capacity()))});
+      result.demands.push_back(
+          {i, static_cast<std::uint32_t>(std::max(size.wanted(), table_[i].capacity()))});
     }
   }
   return result;

@@ -80,7 +80,8 @@ class plan {
 
  private:
   void meet_demands();
-  void write(const table& from, const window& part, std::byte* out, std::uintptr_t device_address) const;
+  void write(const table& from, const window& part, std::byte* out,
+             std::uintptr_t device_address) const;
   void write_header(std::byte* out) const;
 
   std::vector<root> roots_;

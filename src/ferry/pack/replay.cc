@@ -24,13 +24,16 @@ bool is_unchanged(const table& records, const extent& now, const block& then) {
   // A retry may have given a container more capacity than its rule does.
   const bool has_room = now.site->storage > storage::unique ? now.capacity <= then.capacity()
                                                             : now.capacity == then.capacity();
-  const bool same_place = then.state == state::empty ? (now.address == nullptr) == (then.address == nullptr)
-                                                     : is_gathered || now.address == then.address;
+  const bool same_place = then.state == state::empty
+                              ? (now.address == nullptr) == (then.address == nullptr)
+                              : is_gathered || now.address == then.address;
   return same_place && now.count == then.count && has_room && now.site->id == then.site_id &&
-         now.null == (then.state == state::null) && (!is_gathered || has_same_elements(records, now, then));
+         now.null == (then.state == state::null) &&
+         (!is_gathered || has_same_elements(records, now, then));
 }
 
-bool column_is_unchanged(reader& host, const table& records, const rows& elements, std::uint32_t index) {
+bool column_is_unchanged(reader& host, const table& records, const rows& elements,
+                         std::uint32_t index) {
   const slot& member = elements.type->slots[index];
   column now;
   if (!host.read_column(elements.elements(), member, now)) return false;
@@ -38,7 +41,8 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
   std::uint64_t differs = 0;
   for (std::size_t i = 0; i != elements.size; ++i) {
     const block then = records.child(elements.children[i] + index, *member.site);
-    differs |= (now.count[i] ^ then.count) | then.spare | std::uint64_t{now.address[i] != then.address} |
+    differs |= (now.count[i] ^ then.count) | then.spare |
+               std::uint64_t{now.address[i] != then.address} |
                std::uint64_t{is_array && then.state == state::null};
   }
   return differs == 0;

@@ -17,7 +17,8 @@ namespace ferry::detail {
 bool is_unchanged(const table& records, const extent& now, const block& then);
 
 /// Whether slot `index` of all these host elements is plain and unchanged. If not, ask about each.
-bool column_is_unchanged(reader& host, const table& records, const rows& elements, std::uint32_t index);
+bool column_is_unchanged(reader& host, const table& records, const rows& elements,
+                         std::uint32_t index);
 
 /// Calls `check(rows)` on every element that has slots, where `check` is one thread's result of
 /// `make_check()`, and stops if one returns false. An object is checked only after the slot that
@@ -44,9 +45,10 @@ bool replay(const table& records, MakeCheck make_check) {
   const auto check_range = [&](wave range, unsigned threads) {
     std::atomic<bool> good = true;
     if (range.first >= range.last) return true;
-    partition(threads, range, records_where(records, is_walked), slot_weights(records)).run(48, [&](auto each) {
-      if (good && !check_all(each)) good = false;
-    });
+    partition(threads, range, records_where(records, is_walked), slot_weights(records))
+        .run(48, [&](auto each) {
+          if (good && !check_all(each)) good = false;
+        });
     return good.load();
   };
 

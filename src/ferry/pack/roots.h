@@ -22,7 +22,8 @@ using context_or_void = std::conditional_t<std::is_same_v<Context, none>, void, 
 template <class T>
 root root_at(const root_type& type, const T& object) {
   if constexpr (std::is_polymorphic_v<T>) check_not_sliced(typeid(T), typeid(object));
-  return {.type = &type, .address = std::addressof(object),
+  return {.type = &type,
+          .address = std::addressof(object),
           .is_view = kind_is<T, kind::span, kind::string_view>};
 }
 

@@ -1,9 +1,9 @@
+#include <ferry/base/copy.h>
 #include <ferry/format/header.h>
 #include <ferry/pack/output.h>
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
 #include <ferry/walk/columns.h>
-#include <ferry/walk/copy.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sweep.h>
 
@@ -25,7 +25,11 @@ struct elements {
 class writer {
  public:
   writer(const table& records, std::byte* out, std::uintptr_t device_address, bool streaming)
-      : table_(records), out_(out), device_address_(device_address), arrays_(streaming), structs_(streaming) {}
+      : table_(records),
+        out_(out),
+        device_address_(device_address),
+        arrays_(streaming),
+        structs_(streaming) {}
 
   FERRY_INLINE void add(const piece& work) {
     const block& record = table_[work.record];
@@ -41,14 +45,16 @@ class writer {
       if (rest != 0) zero_bytes(start + filled * size, rest);
       return;
     }
-    arrays_.add({start + work.first * size, record.address + work.first * size, (filled - work.first) * size,
-                 few_zeros(start - gap, gap), few_zeros(start + filled * size, rest)});
+    arrays_.add({start + work.first * size, record.address + work.first * size,
+                 (filled - work.first) * size, few_zeros(start - gap, gap),
+                 few_zeros(start + filled * size, rest)});
   }
 
   FERRY_INLINE void add(const leaf& next, const leaf_kind& kind) {
     std::byte* const start = out_ + next.offset;
     const std::uint64_t bytes = next.count * kind.size;
-    arrays_.add({start, next.address, bytes, static_cast<std::uint32_t>(next.gap), few_zeros(start + bytes, kind.terminator)});
+    arrays_.add({start, next.address, bytes, static_cast<std::uint32_t>(next.gap),
+                 few_zeros(start + bytes, kind.terminator)});
   }
 
   void finish() {
@@ -70,7 +76,8 @@ class writer {
     if (&type != queue_.type) {
       flush();
       queue_.type = &type;
-      most_rows_ = std::clamp<std::uint64_t>(output_stream::most_reserved / type.size[to_], 1, column_length);
+      most_rows_ = std::clamp<std::uint64_t>(output_stream::most_reserved / type.size[to_], 1,
+                                             column_length);
     }
     const measure step = {type.size[host_geometry], type.size[to_]};
     const std::uint32_t slots = type.slots.size();
@@ -84,7 +91,8 @@ class writer {
       std::size_t row = queue_.size;
       queue_.size += std::min<std::uint64_t>(most_rows_ - row, last - first);
       first += queue_.size - row;
-      for (const std::size_t end = queue_.size; row != end; ++row, from += step[0], offset += step[1], child += slots) {
+      for (const std::size_t end = queue_.size; row != end;
+           ++row, from += step[0], offset += step[1], child += slots) {
         if (is_long) __builtin_prefetch(from + prefetch_distance);
         queue_.from[row] = from;
         queue_.offset[row] = offset;
@@ -99,8 +107,10 @@ class writer {
     const std::uint64_t first = queue_.offset[0];
     const std::uint64_t size = queue_.type->size[to_];
     bool is_one_stretch = structs_.is_streaming() && size <= output_stream::most_reserved;
-    for (std::size_t i = 1; is_one_stretch && i != queue_.size; ++i) is_one_stretch = queue_.offset[i] == first + i * size;
-    std::byte* const start = is_one_stretch ? structs_.reserve(out_ + first, queue_.size * size) : out_ + first;
+    for (std::size_t i = 1; is_one_stretch && i != queue_.size; ++i)
+      is_one_stretch = queue_.offset[i] == first + i * size;
+    std::byte* const start =
+        is_one_stretch ? structs_.reserve(out_ + first, queue_.size * size) : out_ + first;
     write(queue_, reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(start) - first));
     queue_.size = 0;
   }
@@ -115,8 +125,10 @@ class writer {
     }
     for (const run& bytes : rows.type->runs) {
       if ((bytes.travels & sends) == 0) continue;
-      with_size(bytes.size, [&, to = bytes.offset[to_], from = bytes.offset[host_geometry]](auto size) FERRY_INLINE_LAMBDA {
-        for (std::size_t i = 0; i != count; ++i) copy_bytes(out + rows.offset[i] + to, rows.from[i] + from, size);
+      with_size(bytes.size, [&, to = bytes.offset[to_],
+                             from = bytes.offset[host_geometry]](auto size) FERRY_INLINE_LAMBDA {
+        for (std::size_t i = 0; i != count; ++i)
+          copy_bytes(out + rows.offset[i] + to, rows.from[i] + from, size);
       });
     }
     std::uint32_t index = 0;
@@ -143,14 +155,17 @@ class writer {
       const std::uint64_t offset = rows.offset[i] + at;
       std::uint64_t target = choose(child.state > state::empty, child.offset, empty_target);
       if (child.state == state::duplicate) target = table_.offset_of(child.link);
-      if (is_cursor && child.state > state::empty) target += cursor_offset(rows.children[i] + index);
-      store(out + offset, choose(child.address != nullptr, base + target - (offset & own_offset), null));
+      if (is_cursor && child.state > state::empty)
+        target += cursor_offset(rows.children[i] + index);
+      store(out + offset,
+            choose(child.address != nullptr, base + target - (offset & own_offset), null));
     }
     if (how.shape != shape::unstated && !how.polymorphic) return;
     for (std::size_t i = 0; i != count; ++i) {
       const block child = table_.child(rows.children[i] + index, how);
-      const size_word size = child.has(block::growable) ? size_word::growing(child.count, child.capacity())
-                                                        : size_word::fixed(child.count);
+      const size_word size = child.has(block::growable)
+                                 ? size_word::growing(child.count, child.capacity())
+                                 : size_word::fixed(child.count);
       store<std::uint64_t>(out + rows.offset[i] + at + sizeof(std::int64_t),
                            how.polymorphic ? child.site().choice : size.bits);
     }
@@ -196,7 +211,8 @@ class writer {
 
 }  // namespace
 
-void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out, std::uintptr_t device_address) {
+void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out,
+                  std::uintptr_t device_address) {
   const geometry in = records.arena_geometry;
   // The elements of a block that lie in the window. Nearly always that is all of them.
   const auto inside = [&records, part, in](std::uint32_t i) FERRY_INLINE_LAMBDA {
@@ -204,24 +220,32 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
     const std::uint64_t size = record.type().size[in];
     piece all{i, 0, units_of(record), 0};
     if (record.offset + all.last * size > part.end) all.last = (part.end - record.offset) / size;
-    if (record.offset < part.begin) all.first = std::min(all.last, (part.begin - record.offset) / size);
+    if (record.offset < part.begin)
+      all.first = std::min(all.last, (part.begin - record.offset) / size);
     return all;
   };
   const auto weigh = [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
     const piece all = inside(i);
     return copy_weight(records[i].type(), all.last - all.first);
   };
-  const auto is_sent = [end = part.end](const block& record) { return both(is_placed(record), record.offset < end); };
+  const auto is_sent = [end = part.end](const block& record) {
+    return both(is_placed(record), record.offset < end);
+  };
   const std::uint64_t bytes = part.end - part.begin;
-  // A device reads what is in no cache fastest. The host would rather find a modest arena in its own.
+  // A device reads what is in no cache fastest. The host would rather find a modest arena in its
+  // own.
   constexpr std::uint64_t least_streamed_to_device = 256 << 10;
-  const bool streaming = bytes >= (device_address != 0 ? least_streamed_to_device : streaming_threshold);
-  auto* const origin = reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
+  const bool streaming =
+      bytes >= (device_address != 0 ? least_streamed_to_device : streaming_threshold);
+  auto* const origin =
+      reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   const auto sent = records_where(records, is_sent);
-  const std::uint64_t record_bytes = bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size();
-  const auto shares = is_whole && !records.upload_costs.starts.empty()
-                          ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)
-                          : sweeper(records.threads, part.records, record_bytes, weigh, sent);
+  const std::uint64_t record_bytes =
+      bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size();
+  const auto shares =
+      is_whole && !records.upload_costs.starts.empty()
+          ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)
+          : sweeper(records.threads, part.records, record_bytes, weigh, sent);
   shares.run([&](auto each) {
     writer mine(records, origin, device_address, streaming);
     each([&](const piece& work) FERRY_INLINE_LAMBDA {

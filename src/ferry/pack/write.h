@@ -7,8 +7,8 @@
 
 namespace ferry::detail {
 
-/// The bytes of an arena from `begin` to `end`, all of whose blocks are among `records`. Each end is
-/// one of the upload's, the end of a block, or a boundary between two elements.
+/// The bytes of an arena from `begin` to `end`, all of whose blocks are among `records`. Each end
+/// is one of the upload's, the end of a block, or a boundary between two elements.
 struct window {
   std::uint64_t begin;
   std::uint64_t end;
@@ -17,6 +17,7 @@ struct window {
 
 /// Writes a window's blocks, and the gaps before them. `out` receives the byte at `part.begin`.
 /// Links in a native arena become addresses from `device_address` on.
-void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out, std::uintptr_t device_address);
+void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out,
+                  std::uintptr_t device_address);
 
 }  // namespace ferry::detail

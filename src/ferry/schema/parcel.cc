@@ -1,6 +1,6 @@
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/schema/parcel.h>
-#include <ferry/walk/parallel.h>
 
 #include <algorithm>
 #include <cstdint>

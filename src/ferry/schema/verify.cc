@@ -2,10 +2,10 @@
 // and adds what a GPU needs: absolute alignment, of vector elements too, since a misaligned load
 // ends a kernel. An explicit stack admits any depth, and gives each error its path.
 
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/schema/table.h>
 #include <ferry/schema/verify.h>
-#include <ferry/walk/parallel.h>
 #include <flatbuffers/buffer.h>
 #include <flatbuffers/string.h>
 #include <flatbuffers/table.h>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ferry/base/copy.h>
 #include <ferry/layout/layout.h>
 #include <ferry/walk/columns.h>
-#include <ferry/walk/copy.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -38,12 +38,15 @@ class copier {
       }
       return;
     }
-    for (; first < last; first += column_length, from += column_length * size, to += column_length * host_size) {
+    for (; first < last;
+         first += column_length, from += column_length * size, to += column_length * host_size) {
       const std::uint64_t count = std::min<std::uint64_t>(column_length, last - first);
       for (const run& bytes : type.runs) {
         if ((bytes.travels & block.wanted) == 0) continue;
-        with_size(bytes.size, [&, at = bytes.offset[in_], host_at = bytes.offset[host_geometry]](auto length) FERRY_INLINE_LAMBDA {
-          for (std::uint64_t i = 0; i != count; ++i) copy_bytes(to + i * host_size + host_at, from + i * size + at, length);
+        with_size(bytes.size, [&, at = bytes.offset[in_], host_at = bytes.offset[host_geometry]](
+                                  auto length) FERRY_INLINE_LAMBDA {
+          for (std::uint64_t i = 0; i != count; ++i)
+            copy_bytes(to + i * host_size + host_at, from + i * size + at, length);
         });
       }
     }

@@ -1,7 +1,7 @@
+#include <ferry/base/out_of_memory.h>
 #include <ferry/unpack/read_back.h>
 #include <ferry/unpack/reshape.h>
 #include <ferry/unpack/same_shape.h>
-#include <ferry/walk/out_of_memory.h>
 #include <ferry/walk/walk.h>
 
 #include <memory>

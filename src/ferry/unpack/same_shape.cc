@@ -50,7 +50,8 @@ class same_shape_reader {
   bool check() {
     if (!replay(table_, [this] { return slot_check(*this); })) return false;
     list_resized();
-    if (any_type_has(&root_type::has_keys) && !keys_are_unchanged(table_, arena_, is_resized_)) return false;
+    if (any_type_has(&root_type::has_keys) && !keys_are_unchanged(table_, arena_, is_resized_))
+      return false;
     if (any_type_has(&root_type::has_bools)) check_all_bools();
     return true;
   }
@@ -73,17 +74,23 @@ class same_shape_reader {
   }
 
   void commit() {
-    const auto comes_back = [](const block& record) { return both(is_placed(record), record.comes_back()); };
+    const auto comes_back = [](const block& record) {
+      return both(is_placed(record), record.comes_back());
+    };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
-      const bool is_apart = (resized_.size() != 0 && is_resized_[i]) || table_[i].site().host.scatter != nullptr;
+      const bool is_apart =
+          (resized_.size() != 0 && is_resized_[i]) || table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
     // The splits allocate, so they are made before anything is written.
     const auto weigh_resized = [this](std::uint32_t i) {
       return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
     };
-    const sweeper blocks(table_.threads, table_.size(), bytes_down() - std::min(bytes_down(), leaf_bytes(table_)), weigh, records_where(table_, comes_back));
-    const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(), weigh_resized);
+    const sweeper blocks(table_.threads, table_.size(),
+                         bytes_down() - std::min(bytes_down(), leaf_bytes(table_)), weigh,
+                         records_where(table_, comes_back));
+    const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(),
+                         weigh_resized);
     const leaf_sweeper leaves(table_);
     allocate();
 
@@ -97,18 +104,22 @@ class same_shape_reader {
       copier mine(in_, streaming_);
       each([&](const piece& work) FERRY_INLINE_LAMBDA {
         const block& record = table_[work.record];
-        mine.add({&record.type(), arena_.arena.data() + record.offset, const_cast<std::byte*>(record.address), record.count},
+        mine.add({&record.type(), arena_.arena.data() + record.offset,
+                  const_cast<std::byte*>(record.address), record.count},
                  work.first, work.last);
-        if (record.type().has_nested) copy_nested(mine, record, record.offset, work.first, work.last);
+        if (record.type().has_nested)
+          copy_nested(mine, record, record.offset, work.first, work.last);
       });
       mine.finish();
     });
     leaves.run([&](auto each) {
       scatter_queue mine(streaming_);
-      each([&, from = arena_.arena.data()](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
-        if (next.count == 0 || !kind.model.comes_back()) return;
-        mine.add({const_cast<std::byte*>(next.address), from + next.offset, next.count * kind.size});
-      });
+      each([&, from = arena_.arena.data()](const leaf& next, const leaf_kind& kind)
+               FERRY_INLINE_LAMBDA {
+                 if (next.count == 0 || !kind.model.comes_back()) return;
+                 mine.add({const_cast<std::byte*>(next.address), from + next.offset,
+                           next.count * kind.size});
+               });
       mine.finish();
     });
     arrays.run([&](auto each) {
@@ -116,7 +127,8 @@ class same_shape_reader {
       each([&](const piece& work) {
         const resized& array = *resized_[work.record];
         const block& record = table_[array.record];
-        mine.add({&record.type(), arena_.arena.data() + record.offset, array.member, array.count}, work.first, work.last);
+        mine.add({&record.type(), arena_.arena.data() + record.offset, array.member, array.count},
+                 work.first, work.last);
       });
       mine.finish();
     });
@@ -130,7 +142,8 @@ class same_shape_reader {
 
  private:
   bool any_type_has(bool root_type::* property) const {
-    return std::ranges::any_of(plan_.roots(), [&](const root& next) { return next.type->*property; });
+    return std::ranges::any_of(plan_.roots(),
+                               [&](const root& next) { return next.type->*property; });
   }
 
   void list_resized() {
@@ -156,15 +169,18 @@ class same_shape_reader {
       flat.size = elements.size;
       for (std::size_t i = 0; i != elements.size; ++i) {
         const frame& element = elements.frames[i];
-        flat.frames[i] = {arena_.address_of(element.record) + element.index * type.size[owner_.in_], &type,
-                          element.index, element.record};
+        flat.frames[i] = {arena_.address_of(element.record) + element.index * type.size[owner_.in_],
+                          &type, element.index, element.record};
         __builtin_prefetch(flat.frames[i].element + prefetch_distance);
       }
       for (std::uint32_t s = 0; s != type.slots.size(); ++s) {
-        if (column_is_unchanged(host_, table_, elements, s) && links_are_unchanged(elements, flat, s)) continue;
+        if (column_is_unchanged(host_, table_, elements, s) &&
+            links_are_unchanged(elements, flat, s))
+          continue;
         for (std::size_t i = 0; i != elements.size; ++i) {
           if (elements.children[i] >= table_.size()) return false;  // A leaf: see read_same_shape.
-          if (!check(elements.frames[i], flat.frames[i], type.slots[s], elements.children[i] + s)) return false;
+          if (!check(elements.frames[i], flat.frames[i], type.slots[s], elements.children[i] + s))
+            return false;
         }
       }
       return true;
@@ -180,9 +196,11 @@ class same_shape_reader {
       std::uint64_t differs = 0;
       for (std::size_t i = 0; i != elements.size; ++i) {
         const block then = table_.child(elements.children[i] + index, *member.site);
-        const std::uint64_t offset = then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
+        const std::uint64_t offset =
+            then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
         differs |= (now.count[i] ^ then.count) |
-                   choose(then.count != 0, reinterpret_cast<std::uintptr_t>(now.address[i]) - base - offset, 0);
+                   choose(then.count != 0,
+                          reinterpret_cast<std::uintptr_t>(now.address[i]) - base - offset, 0);
       }
       return differs == 0;
     }
@@ -191,30 +209,35 @@ class same_shape_reader {
       const block& then = table_[child];
       const extent on_host = host_.read(element, member);
       const extent in_arena = arena_.read(flat, member);
-      if (in_arena.site->id != then.site_id || in_arena.null != (then.state == state::null)) return false;
+      if (in_arena.site->id != then.site_id || in_arena.null != (then.state == state::null))
+        return false;
       if (in_arena.capacity != 0 &&
           (then.state <= state::empty || in_arena.address != arena_.address_of(child))) {
         return false;
       }
-      if (in_arena.count != then.count || in_arena.capacity != then.capacity() || !is_unchanged(table_, on_host, then)) {
+      if (in_arena.count != then.count || in_arena.capacity != then.capacity() ||
+          !is_unchanged(table_, on_host, then)) {
         return note_length({&element, &member}, child, on_host, in_arena);
       }
       if (in_arena.site->host.scatter != nullptr && then.comes_back() && then.count != 0) {
         found().bits.push_back({in_arena.site, address_of({&element, &member}), in_arena.address});
       }
-      if (in_arena.site->shape == shape::into) note_cursor(element, flat, member, on_host, in_arena);
+      if (in_arena.site->shape == shape::into)
+        note_cursor(element, flat, member, on_host, in_arena);
       return true;
     }
 
     bool is_written(position member) const {
-      return table_[member.in->record].comes_back() && (member.at->travels & returns) != 0 && !member.at->frozen;
+      return table_[member.in->record].comes_back() && (member.at->travels & returns) != 0 &&
+             !member.at->frozen;
     }
 
     static std::byte* address_of(position member) {
       return const_cast<std::byte*>(member.in->element) + member.at->offset[host_geometry];
     }
 
-    bool note_length(position member, std::uint32_t child, const extent& on_host, const extent& in_arena) {
+    bool note_length(position member, std::uint32_t child, const extent& on_host,
+                     const extent& in_arena) {
       const block& then = table_[child];
       const site& how = then.site();
       if (!how.target->slots.empty() || then.has(block::contested) || then.state == state::null ||
@@ -232,13 +255,14 @@ class same_shape_reader {
       return true;
     }
 
-    void note_cursor(const frame& element, const frame& flat, const slot& member, const extent& on_host,
-                     const extent& in_arena) {
+    void note_cursor(const frame& element, const frame& flat, const slot& member,
+                     const extent& on_host, const extent& in_arena) {
       if (on_host.capacity == 0 || !is_written({&element, &member})) return;
       const std::uint64_t index = arena_.cursor(flat, member, in_arena);
       if (index == host_.cursor(element, member, on_host)) return;
-      found().cursors.push_back({address_of({&element, &member}),
-                                 on_host.address + index * on_host.site->target->size[host_geometry]});
+      found().cursors.push_back(
+          {address_of({&element, &member}),
+           on_host.address + index * on_host.site->target->size[host_geometry]});
     }
 
     differences& found() {
@@ -280,15 +304,19 @@ class same_shape_reader {
     });
   }
 
-  void copy_nested(copier& mine, const block& record, std::uint64_t offset, std::uint64_t first, std::uint64_t last) const {
+  void copy_nested(copier& mine, const block& record, std::uint64_t offset, std::uint64_t first,
+                   std::uint64_t last) const {
     const layout& type = record.type();
     const block* child = &table_[record.link + first * type.slots.size()];
     for (std::uint64_t i = first; i != last; ++i) {
       for (const slot& member : type.slots) {
         const block& value = *child++;
         if (value.state != state::nested || !value.comes_back()) continue;
-        const std::uint64_t at = offset + i * type.size[in_] + member.offset[in_] + value.site().payload;
-        mine.add({&value.type(), arena_.arena.data() + at, const_cast<std::byte*>(value.address), 1}, 0, 1);
+        const std::uint64_t at =
+            offset + i * type.size[in_] + member.offset[in_] + value.site().payload;
+        mine.add(
+            {&value.type(), arena_.arena.data() + at, const_cast<std::byte*>(value.address), 1}, 0,
+            1);
         if (value.type().has_nested) copy_nested(mine, value, at, 0, 1);
       }
     }

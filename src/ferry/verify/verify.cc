@@ -1,8 +1,8 @@
+#include <ferry/base/out_of_memory.h>
+#include <ferry/base/parallel.h>
 #include <ferry/format/encoding.h>
 #include <ferry/format/error.h>
 #include <ferry/verify/verify.h>
-#include <ferry/walk/out_of_memory.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/walk.h>
 

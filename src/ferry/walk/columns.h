@@ -49,7 +49,8 @@ class row_queue {
   row_queue(const table& records, Process process)
       : table_(records), in_(records.side.geometry()), process_(process) {}
 
-  /// Elements `first` to `last` of a record whose first child is `children`. It only prefetches them.
+  /// Elements `first` to `last` of a record whose first child is `children`. It only prefetches
+  /// them.
   FERRY_INLINE void add(std::uint32_t record, std::uint64_t first, std::uint64_t last,
                         std::uint32_t children) {
     const layout& type = table_[record].type();

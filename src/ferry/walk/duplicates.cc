@@ -1,6 +1,6 @@
+#include <ferry/base/parallel.h>
 #include <ferry/walk/duplicates.h>
 #include <ferry/walk/expander.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/select.h>
 
 #include <algorithm>
@@ -29,7 +29,8 @@ const std::byte* duplicate_finder::holder_of(std::uint32_t index) const {
 FERRY_INLINE std::uint32_t duplicate_finder::hash_of(std::uint32_t index) const {
   constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
   const block& record = table_[index];
-  std::uint64_t key = reinterpret_cast<std::uintptr_t>(table_.identity_of(record)) + (record.count << 40);
+  std::uint64_t key =
+      reinterpret_cast<std::uintptr_t>(table_.identity_of(record)) + (record.count << 40);
   if (record.type().contextual) key += 31 * reinterpret_cast<std::uintptr_t>(holder_of(index));
   key = (key ^ key >> 29) * golden_ratio;
   return (key ^ key >> 32) * golden_ratio >> 32;
@@ -38,14 +39,15 @@ FERRY_INLINE std::uint32_t duplicate_finder::hash_of(std::uint32_t index) const 
 bool duplicate_finder::are_equal(std::uint32_t a, std::uint32_t b) const {
   const block& first = table_[a];
   const block& second = table_[b];
-  return &first.type() == &second.type() && table_.identity_of(first) == table_.identity_of(second) &&
-         first.count == second.count && first.spare == second.spare &&
-         first.alignment_log == second.alignment_log &&
+  return &first.type() == &second.type() &&
+         table_.identity_of(first) == table_.identity_of(second) && first.count == second.count &&
+         first.spare == second.spare && first.alignment_log == second.alignment_log &&
          (!first.type().contextual || holder_of(a) == holder_of(b));
 }
 
 template <bool Concurrent, class Equal>
-FERRY_INLINE std::uint32_t duplicate_finder::insert(std::uint64_t entry, Equal equal, std::uint32_t& kept) {
+FERRY_INLINE std::uint32_t duplicate_finder::insert(std::uint64_t entry, Equal equal,
+                                                    std::uint32_t& kept) {
   for (std::uint64_t i = home(entry);; i = (i + 1) & (entries_.size() - 1)) {
     const std::atomic_ref<std::uint64_t> place(entries_[i]);
     std::uint64_t found = place.load(std::memory_order_relaxed);
@@ -78,8 +80,8 @@ FERRY_INLINE std::uint64_t duplicate_finder::drop_part(wave part) {
     }
     for (const std::uint64_t entry : std::span(entries, size)) {
       std::uint32_t kept = 0;
-      const std::uint32_t lost =
-          insert<Concurrent>(entry, [&](std::uint32_t other) { return are_equal(other, index_in(entry)); }, kept);
+      const std::uint32_t lost = insert<Concurrent>(
+          entry, [&](std::uint32_t other) { return are_equal(other, index_in(entry)); }, kept);
       if (lost == block::none) continue;
       table_[lost].state = state::duplicate;
       table_[lost].link = kept;
@@ -118,7 +120,8 @@ void duplicate_finder::grow(std::uint64_t size, unsigned threads) {
     std::uint32_t kept = 0;
     for (const std::uint64_t entry : std::span(old.data() + first, last - first)) {
       if (entry == 0) continue;
-      last - first == old.size() ? insert<false>(entry, never, kept) : insert<true>(entry, never, kept);
+      last - first == old.size() ? insert<false>(entry, never, kept)
+                                 : insert<true>(entry, never, kept);
     }
   });
 }

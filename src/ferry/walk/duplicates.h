@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/walk/memory.h>
+#include <ferry/base/memory.h>
 #include <ferry/walk/table.h>
 
 #include <cstdint>

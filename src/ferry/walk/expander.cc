@@ -30,10 +30,13 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, const
   const site& how = *member.site;
   const auto live = static_cast<unsigned>(how.nested() ? state::nested : state::placed);
   const auto blank = static_cast<unsigned>(how.shape == shape::one ? state::null : state::empty);
-  const std::uint64_t alignment_log = std::countr_zero(how.target->alignment[table_.arena_geometry]);
+  const std::uint64_t alignment_log =
+      std::countr_zero(how.target->alignment[table_.arena_geometry]);
   const std::uint8_t inherited = flow_below(block::flow, member, how);
-  const std::uint8_t given = flow_below(0, member, how) | (on_arena_ && how.nested() ? block::embedded : 0);
-  const std::uint64_t holder_size = !on_arena_ && how.storage == storage::sequence ? parents.type->size[host_geometry] : 0;
+  const std::uint8_t given =
+      flow_below(0, member, how) | (on_arena_ && how.nested() ? block::embedded : 0);
+  const std::uint64_t holder_size =
+      !on_arena_ && how.storage == storage::sequence ? parents.type->size[host_geometry] : 0;
   const auto base = reinterpret_cast<std::uintptr_t>(table_.side.arena.data());
   const std::uint64_t offset_mask = on_arena_ ? ~std::uint64_t{0} : 0;
   const std::uint16_t id = how.id;
@@ -45,11 +48,21 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, const
     const frame& parent = parents.frames[i];
     const std::byte* const address = found.address[i];
     const unsigned is_filled = found.count[i] != 0 ? 1 : 0;
-    const std::uint8_t flags = (records[parent.record].flags & inherited) | given |
-                               (lies_inside(address, parent.element, holder_size) ? block::embedded * is_filled : 0);
+    const std::uint8_t flags =
+        (records[parent.record].flags & inherited) | given |
+        (lies_inside(address, parent.element, holder_size) ? block::embedded * is_filled : 0);
     records[parents.children[i] + slot_index] = {
-        address, found.count[i], (reinterpret_cast<std::uintptr_t>(address) - base) & offset_mask & (2 * max_bytes - 1), 0,
-        alignment_log & 15, 0, parent.record, 0, id, static_cast<state>(blank + (live - blank) * is_filled), flags};
+        address,
+        found.count[i],
+        (reinterpret_cast<std::uintptr_t>(address) - base) & offset_mask & (2 * max_bytes - 1),
+        0,
+        alignment_log & 15,
+        0,
+        parent.record,
+        0,
+        id,
+        static_cast<state>(blank + (live - blank) * is_filled),
+        flags};
     filled += is_filled;
     common &= flags;
   }
@@ -70,7 +83,8 @@ void expander::add_capacities(const rows& parents, std::uint32_t slot_index, con
 }
 
 /// `note`, for a whole column.
-void expander::note_column(const rows& parents, std::uint32_t slot_index, const column& found, std::uint64_t holder_size) {
+void expander::note_column(const rows& parents, std::uint32_t slot_index, const column& found,
+                           std::uint64_t holder_size) {
   const site& how = *parents.type->slots[slot_index].site;
   const layout& type = *how.target;
   for (std::size_t i = 0; type.ends_in_leaves && i != parents.size; ++i) {
@@ -82,7 +96,10 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
   std::size_t count = 0;
   for (std::size_t i = 0; i != parents.size; ++i) {
     filled[count] = static_cast<std::uint8_t>(i);
-    count += both(found.count[i] != 0, !lies_inside(found.address[i], parents.frames[i].element, holder_size)) ? 1 : 0;
+    count += both(found.count[i] != 0,
+                  !lies_inside(found.address[i], parents.frames[i].element, holder_size))
+                 ? 1
+                 : 0;
   }
   const std::uint64_t size = type.size[reader_.geometry()];
   const std::uint64_t terminator = how.terminated ? size : 0;
@@ -98,22 +115,32 @@ void expander::note(std::uint32_t index) {
   pending_ += is_visited ? 1 : 0;
   if (has_sheets(record.type(), record.count)) deferred_.push_back(index);
   if (seen_ == nullptr || !(is_visited || marks_all_) || !has_memory(record)) return;
-  if (const std::uint64_t bytes = bytes_of(table_, record)) seen_->add(record.address, bytes, is_visited);
+  if (const std::uint64_t bytes = bytes_of(table_, record))
+    seen_->add(record.address, bytes, is_visited);
 }
 
 block expander::record(const frame& element, const slot& member) {
   const extent found = reader_.read(element, member);
   const site& chosen = *found.site;
   const layout& type = *chosen.target;
-  block result{found.address, found.count, 0, 0, 0, 0, element.record,
-               static_cast<std::uint32_t>(found.capacity - found.count), chosen.id,
-               found.null ? state::null : state::empty, flow_below(table_[element.record].flags, member, chosen)};
+  block result{found.address,
+               found.count,
+               0,
+               0,
+               0,
+               0,
+               element.record,
+               static_cast<std::uint32_t>(found.capacity - found.count),
+               chosen.id,
+               found.null ? state::null : state::empty,
+               flow_below(table_[element.record].flags, member, chosen)};
   if (found.growable) result.flags |= block::growable;
   common_flow_ &= result.flags;
   if (found.capacity == 0) return result;
 
   result.state = chosen.nested() ? state::nested : state::placed;
-  result.alignment_log = std::countr_zero(std::max(found.alignment, type.alignment[table_.arena_geometry]));
+  result.alignment_log =
+      std::countr_zero(std::max(found.alignment, type.alignment[table_.arena_geometry]));
   if (on_arena_) {
     result.offset = found.address - table_.side.arena.data();
     if (chosen.nested()) result.flags |= block::embedded;
@@ -129,7 +156,8 @@ block expander::record(const frame& element, const slot& member) {
 /// The container's own address goes just before its elements, for `identity_of`.
 const std::byte* expander::gather(const extent& found) {
   constexpr std::uint64_t word = sizeof(void*);
-  const std::uint64_t bytes = word + align_up(found.count * found.site->target->size[host_geometry], word);
+  const std::uint64_t bytes =
+      word + align_up(found.count * found.site->target->size[host_geometry], word);
   if (bytes > unused_.size()) {
     slab_ = std::min<std::uint64_t>(2 * slab_, 1 << 20);
     unused_ = table_.allocate(std::max(bytes, slab_));

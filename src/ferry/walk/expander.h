@@ -17,7 +17,8 @@ inline bool needs_visit(const layout& type, const side& from) {
   return !type.slots.empty() || (from.what != side::host && !type.bools.empty());
 }
 
-FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* start, std::uint64_t size) {
+FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* start,
+                              std::uint64_t size) {
   return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start) < size;
 }
 
@@ -44,7 +45,8 @@ class expander {
 
  private:
   void write_column(const rows& parents, std::uint32_t slot_index, const column& found);
-  void note_column(const rows& parents, std::uint32_t slot_index, const column& found, std::uint64_t holder_size);
+  void note_column(const rows& parents, std::uint32_t slot_index, const column& found,
+                   std::uint64_t holder_size);
   void add_capacities(const rows& parents, std::uint32_t slot_index, const column& found);
   block record(const frame& element, const slot& member);
   const std::byte* gather(const extent& found);

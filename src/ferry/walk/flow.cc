@@ -35,7 +35,8 @@ class flow_joiner {
   void spread(std::uint32_t index) {
     const block& record = table_[index];
     if (record.state == state::alias) {
-      offer(std::ranges::lower_bound(table_.aliases, index, {}, &alias::record)->leader, record.flags);
+      offer(std::ranges::lower_bound(table_.aliases, index, {}, &alias::record)->leader,
+            record.flags);
     } else if (record.state == state::nested) {
       offer(record.parent, record.flags);
     }

@@ -1,5 +1,5 @@
+#include <ferry/base/parallel.h>
 #include <ferry/walk/footprint.h>
-#include <ferry/walk/parallel.h>
 
 #include <algorithm>
 #include <cstring>
@@ -47,14 +47,16 @@ std::span<const address_range> touching(std::span<const address_range> all, addr
 
 std::size_t marks::place_of(std::uint64_t page) const {
   std::size_t place = page % directory_size;
-  while (directory_[place].page != 0 && directory_[place].page != page + 1) place = (place + 61) % directory_size;
+  while (directory_[place].page != 0 && directory_[place].page != page + 1)
+    place = (place + 61) % directory_size;
   return place;
 }
 
 std::uint64_t* marks::make(std::uint64_t page) {
   const std::size_t place = place_of(page);
   if (directory_[place].page != 0 || used_.size() == most_pages) return directory_[place].words;
-  if (used_.size() == slabs_.size() * slab_pages) slabs_.emplace_back(slab_pages * page_words * sizeof(std::uint64_t));
+  if (used_.size() == slabs_.size() * slab_pages)
+    slabs_.emplace_back(slab_pages * page_words * sizeof(std::uint64_t));
   auto* const words = reinterpret_cast<std::uint64_t*>(slabs_[used_.size() / slab_pages].data()) +
                       used_.size() % slab_pages * page_words;
   used_.push_back(static_cast<std::uint16_t>(place));
@@ -67,7 +69,8 @@ void marks::add_any(address_range range, bool has_slots) {
   const bool is_large = range.end - range.begin >= large_block;
   if (listed_.size() < few_blocks || (is_large && !has_slots)) {
     const auto is_repeated = [range](address_range other) { return overlap(range, other); };
-    if (listed_.size() == most_listed || (is_large && has_slots && std::ranges::any_of(listed_, is_repeated))) {
+    if (listed_.size() == most_listed ||
+        (is_large && has_slots && std::ranges::any_of(listed_, is_repeated))) {
       clashes_ = 1;
     } else {
       listed_.push_back(range);
@@ -78,7 +81,8 @@ void marks::add_any(address_range range, bool has_slots) {
   for (std::uint64_t first = range.begin / granule; first <= last && clashes_ == 0;) {
     std::uint64_t* const words = make(first / page_bits);
     if (words == nullptr) clashes_ = 1;
-    for (const std::uint64_t page_last = std::min(last, first | (page_bits - 1)); words != nullptr && first <= page_last;) {
+    for (const std::uint64_t page_last = std::min(last, first | (page_bits - 1));
+         words != nullptr && first <= page_last;) {
       const std::uint64_t word_last = std::min(last, first | (word_bits - 1));
       set(words[first % page_bits / word_bits], first, word_last);
       first = word_last + 1;
@@ -120,15 +124,18 @@ marks& footprint::mine() {
 }
 
 bool footprint::is_doubtful() const {
-  return std::ranges::any_of(threads_, [](const auto& next) { return next && next->is_doubtful(); });
+  return std::ranges::any_of(threads_,
+                             [](const auto& next) { return next && next->is_doubtful(); });
 }
 
 /// The first thread that has a page gathers the others' bits in it.
-bool footprint::page_is_clear(std::size_t owner, const marks::entry& page, std::span<const address_range> avoided) {
+bool footprint::page_is_clear(std::size_t owner, const marks::entry& page,
+                              std::span<const address_range> avoided) {
   const std::uint64_t number = page.page - 1;
   std::uint64_t clashes = 0;
   for (std::size_t t = 0; t != threads_.size(); ++t) {
-    const std::uint64_t* const other = t != owner && threads_[t] ? threads_[t]->find(number) : nullptr;
+    const std::uint64_t* const other =
+        t != owner && threads_[t] ? threads_[t]->find(number) : nullptr;
     if (other == nullptr) continue;
     if (t < owner) return true;
     std::uint64_t* const words = page.words;
@@ -142,9 +149,11 @@ bool footprint::page_is_clear(std::size_t owner, const marks::entry& page, std::
   const address_range covered{number * span, (number + 1) * span};
   for (const address_range range : touching(avoided, covered)) {
     const std::uint64_t last = (std::min(range.end, covered.end) - 1) / marks::granule;
-    for (std::uint64_t first = std::max(range.begin, covered.begin) / marks::granule; first <= last;) {
+    for (std::uint64_t first = std::max(range.begin, covered.begin) / marks::granule;
+         first <= last;) {
       const std::uint64_t word_last = std::min(last, first | (marks::word_bits - 1));
-      clashes |= page.words[first % marks::page_bits / marks::word_bits] & marks::mask(first, word_last);
+      clashes |=
+          page.words[first % marks::page_bits / marks::word_bits] & marks::mask(first, word_last);
       first = word_last + 1;
     }
   }
@@ -158,7 +167,8 @@ bool footprint::finish(unsigned threads) {
   for (const auto& next : threads_) {
     if (!next) continue;
     pages += next->used_.size();
-    if (&next->listed_ != &avoided) avoided.insert(avoided.end(), next->listed_.begin(), next->listed_.end());
+    if (&next->listed_ != &avoided)
+      avoided.insert(avoided.end(), next->listed_.begin(), next->listed_.end());
   }
   if (avoided.size() > most_listed || join(avoided)) return false;
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ferry/base/memory.h>
 #include <ferry/format/config.h>
-#include <ferry/walk/memory.h>
 
 #include <atomic>
 #include <cstddef>
@@ -76,8 +76,9 @@ class alignas(64) marks {
   entry directory_[directory_size] = {};
 };
 
-/// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread marks a bitmap of its
-/// own, with no atomics, and the bitmaps are compared at the end. It can err only towards doubt.
+/// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread marks a bitmap of
+/// its own, with no atomics, and the bitmaps are compared at the end. It can err only towards
+/// doubt.
 class footprint {
  public:
   struct recycle {
@@ -99,7 +100,8 @@ class footprint {
   bool finish(unsigned threads);
 
  private:
-  bool page_is_clear(std::size_t owner, const marks::entry& page, std::span<const address_range> avoided);
+  bool page_is_clear(std::size_t owner, const marks::entry& page,
+                     std::span<const address_range> avoided);
 
   std::vector<std::unique_ptr<marks>> threads_;
 };

@@ -25,8 +25,8 @@ struct location {
   measure offset;
 };
 
-/// The same in a record's block, or in whatever lies inside its slots: the value of an optional, the
-/// text of a short string.
+/// The same in a record's block, or in whatever lies inside its slots: the value of an optional,
+/// the text of a short string.
 std::optional<location> locate(const table& records, std::uint32_t outer, array_of inner,
                                const std::byte* address);
 

@@ -63,8 +63,8 @@ class cluster {
   /// Among equals, what the host's storage is tied to leads, and then what came first.
   auto rank(std::uint32_t record) const {
     const storage how = table_[record].site().storage;
-    return std::pair(how < storage::shared || table_[record].has(block::region) ? storage::raw : how,
-                     ~record);
+    return std::pair(
+        how < storage::shared || table_[record].has(block::region) ? storage::raw : how, ~record);
   }
 
   std::uint32_t choose_leader() const {
@@ -103,12 +103,13 @@ class cluster {
       pointer_free &= record.type().pointer_free;
       one_type &= &record.type() == &result.type();
       result.flags |= record.flags & block::flow;
-      if (record.count != 0 && member.begin <= filled) filled = std::max(filled, filled_end_of(member));
+      if (record.count != 0 && member.begin <= filled)
+        filled = std::max(filled, filled_end_of(member));
     }
     std::uint64_t size = size_of(model.record);
     const std::uintptr_t used = std::max(filled_end_, begin()) - begin();
-    const bool is_array = (model.begin - begin()) % size == 0 && (end_ - begin()) % size == 0 &&
-                          used % size == 0;
+    const bool is_array =
+        (model.begin - begin()) % size == 0 && (end_ - begin()) % size == 0 && used % size == 0;
     const bool keeps_type = is_array && result.site().storage <= storage::unique &&
                             (pointer_free ? one_type : filled >= filled_end_);
     if (!keeps_type) {
@@ -205,7 +206,8 @@ bool resolve_overlaps(table& records) {
   std::vector<findings> by_task;
   std::once_flag sized;
   find_clusters(records, [&](std::size_t task, std::span<const range> members) {
-    std::call_once(sized, [&] { by_task.resize(std::min<std::size_t>(records.size(), most_cluster_tasks)); });
+    std::call_once(
+        sized, [&] { by_task.resize(std::min<std::size_t>(records.size(), most_cluster_tasks)); });
     cluster(records, members).resolve(by_task[task]);
   });
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ferry/base/parallel.h>
 #include <ferry/format/config.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/table.h>
 
@@ -40,7 +40,12 @@ class partition {
 
   /// For a range from 0 whose chunks have been weighed already.
   partition(unsigned threads, wave range, Each each, Weigh weigh, const weighed_chunks& known)
-      : threads_(threads), range_(range), chunk_(known.length), each_(each), weigh_(weigh), starts_(known.starts) {}
+      : threads_(threads),
+        range_(range),
+        chunk_(known.length),
+        each_(each),
+        weigh_(weigh),
+        starts_(known.starts) {}
 
   std::uint64_t total() const { return starts_.back(); }
 
@@ -51,7 +56,8 @@ class partition {
     const std::uint64_t tasks = threads_ < 2 ? 1 : tasks_for(total() / grain, threads_);
     run_tasks(threads_, tasks, [&](std::size_t t) {
       task([&](auto visit) FERRY_INLINE_LAMBDA {
-        visit_between(tasks == 1 ? 0 : share(total(), t, tasks), t + 1 == tasks ? most : share(total(), t + 1, tasks), visit);
+        visit_between(tasks == 1 ? 0 : share(total(), t, tasks),
+                      t + 1 == tasks ? most : share(total(), t + 1, tasks), visit);
       });
     });
   }
@@ -65,18 +71,21 @@ class partition {
 
   wave chunks(std::size_t first, std::size_t last) const {
     return {static_cast<std::uint32_t>(range_.first + first * chunk_),
-            static_cast<std::uint32_t>(std::min<std::uint64_t>(range_.first + last * chunk_, range_.last))};
+            static_cast<std::uint32_t>(
+                std::min<std::uint64_t>(range_.first + last * chunk_, range_.last))};
   }
 
   void measure() {
     starts_.assign((range_.last - range_.first + chunk_ - 1) / chunk_ + 1, 0);
-    run_ranges(range_.last - range_.first > 1024 ? threads_ : 1, starts_.size() - 1, 1, [&](std::size_t first, std::size_t last) {
-      for (std::size_t c = first; c != last; ++c) {
-        std::uint64_t sum = 0;
-        each_(chunks(c, c + 1), [&](std::uint32_t i) FERRY_INLINE_LAMBDA { sum += weigh_(i).cost; });
-        starts_[c + 1] = sum;
-      }
-    });
+    run_ranges(range_.last - range_.first > 1024 ? threads_ : 1, starts_.size() - 1, 1,
+               [&](std::size_t first, std::size_t last) {
+                 for (std::size_t c = first; c != last; ++c) {
+                   std::uint64_t sum = 0;
+                   each_(chunks(c, c + 1),
+                         [&](std::uint32_t i) FERRY_INLINE_LAMBDA { sum += weigh_(i).cost; });
+                   starts_[c + 1] = sum;
+                 }
+               });
     // Saturates, so that the caller can refuse a total that is absurd.
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin(),
                      [](std::uint64_t a, std::uint64_t b) { return std::min(a + b, most); });
@@ -87,7 +96,8 @@ class partition {
     wave part = range_;
     std::uint64_t cost = 0;
     if (starts_.size() > 1) {
-      const std::size_t first = std::upper_bound(starts_.begin(), starts_.end() - 1, low) - starts_.begin() - 1;
+      const std::size_t first =
+          std::upper_bound(starts_.begin(), starts_.end() - 1, low) - starts_.begin() - 1;
       part = chunks(first, std::ranges::lower_bound(starts_, high) - starts_.begin());
       cost = starts_[first];
     }
@@ -97,7 +107,8 @@ class partition {
       cost += work.cost;
       if (mine.cost_before < low || cost > high) [[unlikely]] {
         if (cost <= low || mine.cost_before >= high) return;
-        if (mine.cost_before < low) mine.first = share(work.units, low - mine.cost_before, work.cost);
+        if (mine.cost_before < low)
+          mine.first = share(work.units, low - mine.cost_before, work.cost);
         if (cost > high) mine.last = share(work.units, high - mine.cost_before, work.cost);
       }
       if (work.cost != 0 && mine.first != mine.last) visit(mine);

@@ -1,4 +1,4 @@
-#include <ferry/walk/parallel.h>
+#include <ferry/base/parallel.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/runs.h>
 
@@ -24,7 +24,8 @@ void sort_by_start(std::span<range> ranges, std::span<range> scratch) {
     if (std::ranges::is_sorted(ranges, {}, &range::begin)) return;
     const auto [low, high] = std::ranges::minmax(ranges, {}, &range::begin);
     const int bits = std::min<int>(std::bit_width(ranges.size()), most_bits);
-    const int shift = std::max<int>(static_cast<int>(std::bit_width(high.begin - low.begin)) - bits, 0);
+    const int shift =
+        std::max<int>(static_cast<int>(std::bit_width(high.begin - low.begin)) - bits, 0);
     const auto digit = [&, base = low.begin](const range& r) { return (r.begin - base) >> shift; };
     std::array<std::uint32_t, (1 << most_bits) + 1> starts;
     const auto used = std::span(starts).first((std::size_t{1} << bits) + 1);
@@ -49,10 +50,14 @@ void sort_by_start(std::span<range> ranges, std::span<range> scratch) {
 /// A sample sort: ranges go to buckets of about equal size, which fit in a core's cache.
 class range_sorter {
  public:
-  range_sorter(const table& records, std::span<const wave> suspects) : table_(records), suspects_(suspects) {
+  range_sorter(const table& records, std::span<const wave> suspects)
+      : table_(records), suspects_(suspects) {
     for (const wave& next : suspects) count_ += next.last - next.first;
-    if (count_ > grain) buckets_ = std::clamp<std::size_t>(std::bit_floor(count_ / grain / 2), 32, most_cluster_tasks);
-    if (records.threads > 1) tasks_ = std::min<std::size_t>(buckets_, records.threads * (count_ > 64 * grain ? 2 : 1));
+    if (count_ > grain)
+      buckets_ =
+          std::clamp<std::size_t>(std::bit_floor(count_ / grain / 2), 32, most_cluster_tasks);
+    if (records.threads > 1)
+      tasks_ = std::min<std::size_t>(buckets_, records.threads * (count_ > 64 * grain ? 2 : 1));
     choose_splitters();
     scatter();
   }
@@ -77,7 +82,8 @@ class range_sorter {
     });
     std::vector<std::size_t> crowded;
     for (std::size_t b = 0; b != buckets_; ++b) {
-      const bool spills = starts_[b + 1] != ranges_.size() && ranges_[starts_[b + 1]].begin < reach[b + 1];
+      const bool spills =
+          starts_[b + 1] != ranges_.size() && ranges_[starts_[b + 1]].begin < reach[b + 1];
       if (overlaps[b] != 0 || spills) crowded.push_back(b);
       reach[b + 1] = std::max(reach[b + 1], reach[b]);
     }
@@ -100,7 +106,8 @@ class range_sorter {
       const std::size_t first = std::max(low, before);
       const std::size_t last = std::min<std::size_t>(high, before + next.last - next.first);
       if (first < last) {
-        visit(wave{static_cast<std::uint32_t>(next.first + first - before), static_cast<std::uint32_t>(next.first + last - before)});
+        visit(wave{static_cast<std::uint32_t>(next.first + first - before),
+                   static_cast<std::uint32_t>(next.first + last - before)});
       }
       before += next.last - next.first;
     }
@@ -114,7 +121,8 @@ class range_sorter {
     const std::size_t step = count_ / (buckets_ * per_bucket);
     for (const wave& next : suspects_) {
       for (std::size_t i = next.first; i < next.last; i += step) {
-        const block* const last = table_.records.data() + std::min<std::size_t>(i + tries, next.last);
+        const block* const last =
+            table_.records.data() + std::min<std::size_t>(i + tries, next.last);
         const block* const found = std::find_if<const block*>(&table_[i], last, has_memory);
         if (found != last) sample.push_back(reinterpret_cast<std::uintptr_t>(found->address));
       }
@@ -137,7 +145,8 @@ class range_sorter {
       const auto search = [&](std::size_t count) FERRY_INLINE_LAMBDA {
         for (std::size_t step = buckets_ / 2; step != 0; step /= 2) {
 #pragma GCC unroll 8
-          for (std::size_t k = 0; k != count; ++k) b[k] += step & -std::size_t{splitters[b[k] + step] <= next[k].begin};
+          for (std::size_t k = 0; k != count; ++k)
+            b[k] += step & -std::size_t{splitters[b[k] + step] <= next[k].begin};
         }
         std::copy_n(b.begin(), count, chosen + i);
       };
@@ -156,14 +165,18 @@ class range_sorter {
       const std::size_t first = count_ * t / tasks_;
       range* end = found.data() + first;
       for_share(t, tasks_, [&](wave part) {
-        for_each_range(table_, part, [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t i) FERRY_INLINE_LAMBDA {
-          *end++ = {begin, i, static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, long_size))};
-        });
+        for_each_range(
+            table_, part,
+            [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t i) FERRY_INLINE_LAMBDA {
+              *end++ = {begin, i,
+                        static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, long_size))};
+            });
       });
       ends[t] = end - found.data();
       choose_buckets({found.data() + first, end}, chosen.data() + first);
       std::uint32_t* const counts = &cursors[t * buckets_];
-      for (const std::uint16_t b : std::span(chosen.data() + first, chosen.data() + ends[t])) ++counts[b];
+      for (const std::uint16_t b : std::span(chosen.data() + first, chosen.data() + ends[t]))
+        ++counts[b];
     });
     starts_.resize(buckets_ + 1);
     for (std::size_t b = 0; b != buckets_; ++b) {
@@ -189,7 +202,8 @@ class range_sorter {
                     function_ref<void(std::size_t, std::span<const range>)> found) const {
     std::size_t i = starts_[b];
     const auto skip_cluster = [&](std::size_t limit) {
-      for (; i < limit && ranges_[i].begin < end; ++i) end = std::max(end, end_of(table_, ranges_[i]));
+      for (; i < limit && ranges_[i].begin < end; ++i)
+        end = std::max(end, end_of(table_, ranges_[i]));
     };
     skip_cluster(starts_[b + 1]);
     while (i < starts_[b + 1]) {
@@ -213,11 +227,13 @@ class range_sorter {
 }  // namespace
 
 std::uintptr_t end_of(const table& records, const range& memory) {
-  return memory.begin +
-         (memory.short_size != long_size ? memory.short_size : bytes_of(records, records[memory.record]));
+  return memory.begin + (memory.short_size != long_size
+                             ? memory.short_size
+                             : bytes_of(records, records[memory.record]));
 }
 
-void find_clusters(const table& records, function_ref<void(std::size_t, std::span<const range>)> found) {
+void find_clusters(const table& records,
+                   function_ref<void(std::size_t, std::span<const range>)> found) {
   const std::vector<wave> suspects = suspect_records(records);
   if (!suspects.empty()) range_sorter(records, suspects).sweep(found);
 }

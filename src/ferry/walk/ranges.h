@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/walk/function_ref.h>
+#include <ferry/base/function_ref.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/table.h>
@@ -20,7 +20,9 @@ struct range {
 };
 
 /// What lies inside its holder has no memory of its own.
-inline constexpr auto has_memory = [](const block& record) { return both(record.walked(), !record.has(block::embedded)); };
+inline constexpr auto has_memory = [](const block& record) {
+  return both(record.walked(), !record.has(block::embedded));
+};
 
 FERRY_INLINE std::uint64_t bytes_of(const table& records, const block& record) {
   const site& how = record.site();
@@ -35,20 +37,20 @@ FERRY_INLINE std::uint64_t bytes_of(const table& records, const block& record) {
 /// Calls `visit(begin, bytes, record)` on each block that has memory of its own.
 template <class Visit>
 FERRY_INLINE void for_each_range(const table& records, wave part, Visit visit) {
-  select(records, part, has_memory,
-         [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-           const std::uint64_t bytes = bytes_of(records, records[i]);
-           if (bytes != 0) visit(reinterpret_cast<std::uintptr_t>(records[i].address), bytes, i);
-         });
+  select(records, part, has_memory, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+    const std::uint64_t bytes = bytes_of(records, records[i]);
+    if (bytes != 0) visit(reinterpret_cast<std::uintptr_t>(records[i].address), bytes, i);
+  });
 }
 
 std::uintptr_t end_of(const table& records, const range& memory);
 
 inline constexpr std::size_t most_cluster_tasks = 1024;
 
-/// Calls `found(task, cluster)` for each set of two or more ranges that overlap, directly or through
-/// others, in order of their starts. Ranges that only touch do not overlap. Calls with the same
-/// `task`, which is below `most_cluster_tasks`, come from one thread.
-void find_clusters(const table& records, function_ref<void(std::size_t, std::span<const range>)> found);
+/// Calls `found(task, cluster)` for each set of two or more ranges that overlap, directly or
+/// through others, in order of their starts. Ranges that only touch do not overlap. Calls with the
+/// same `task`, which is below `most_cluster_tasks`, come from one thread.
+void find_clusters(const table& records,
+                   function_ref<void(std::size_t, std::span<const range>)> found);
 
 }  // namespace ferry::detail

@@ -21,7 +21,8 @@ constexpr const char* stray_write = "look for a stray write, or pack the data ag
 bool is_mapped(const std::byte* address, std::uint64_t bytes) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
   const std::uintptr_t lead = start % static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-  return msync(reinterpret_cast<void*>(start - lead), lead + bytes, MS_ASYNC) == 0 || errno != ENOMEM;
+  return msync(reinterpret_cast<void*>(start - lead), lead + bytes, MS_ASYNC) == 0 ||
+         errno != ENOMEM;
 }
 
 bool is_zero(const std::byte* unit, std::uint64_t size) {
@@ -35,7 +36,8 @@ void reader::fail(position member, const std::string& cause, const char* remedy)
 }
 
 void reader::fail_bounds(position member, const extent& found) {
-  const std::uint64_t alignment = std::max(found.alignment, found.site->target->alignment[geometry()]);
+  const std::uint64_t alignment =
+      std::max(found.alignment, found.site->target->alignment[geometry()]);
   const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address) -
                                reinterpret_cast<std::uintptr_t>(side_.arena.data());
   if (offset < side_.arena.size() && (offset | side_.alignment) % alignment != 0) {
@@ -46,10 +48,11 @@ void reader::fail_bounds(position member, const extent& found) {
 }
 
 void reader::fail_overflow(position member, std::uint64_t needed, std::uint64_t capacity) {
-  throw overflow({path(member),
-                  "needs " + to_string(needed) + " elements, and its capacity is " + to_string(capacity),
-                  "raise the capacity to at least " + to_string(needed)},
-                 needed);
+  throw overflow(
+      {path(member),
+       "needs " + to_string(needed) + " elements, and its capacity is " + to_string(capacity),
+       "raise the capacity to at least " + to_string(needed)},
+      needed);
 }
 
 std::uint64_t reader::alignment_of(position member, const rule_result& rule) {
@@ -69,8 +72,7 @@ void reader::check_bounds(position member, const extent& found) {
   std::uint64_t bytes = 0;
   if (offset < side_.first_block || offset > side_.arena.size() ||
       __builtin_mul_overflow(units, type.size[geometry()], &bytes) ||
-      bytes > side_.arena.size() - offset ||
-      ((offset | side_.alignment) & low_bits) != 0) {
+      bytes > side_.arena.size() - offset || ((offset | side_.alignment) & low_bits) != 0) {
     fail_bounds(member, found);
   }
 }
@@ -89,7 +91,8 @@ void reader::check_size(position member, const extent& found) {
   }
 }
 
-contents reader::pointer_contents(position member, const rule_result& rule, const std::byte* address) {
+contents reader::pointer_contents(position member, const rule_result& rule,
+                                  const std::byte* address) {
   const site& first = *member.at->site;
   contents found = side_.what == side::host ? first.host.get(address) : contents{pointee(address)};
   if (found.unlisted != nullptr) {
@@ -112,7 +115,8 @@ contents reader::pointer_contents(position member, const rule_result& rule, cons
 }
 
 void reader::count_array(position member, const rule_result& rule, extent& found) {
-  if (rule.count < 0) fail(member, "a count of " + to_string(rule.count), "counts cannot be negative");
+  if (rule.count < 0)
+    fail(member, "a count of " + to_string(rule.count), "counts cannot be negative");
   found.count = found.capacity = rule.count;
   if (rule.has_capacity) {
     if (rule.capacity < 0 || rule.capacity > static_cast<std::int64_t>(max_capacity)) {
@@ -124,8 +128,9 @@ void reader::count_array(position member, const rule_result& rule, extent& found
   }
   if (found.address != nullptr || found.capacity == 0) return;
   if (!rule.or_null) {
-    fail(member, (found.count != 0 ? "null with a count of " : "null with a capacity of ") +
-                     to_string(found.count != 0 ? found.count : found.capacity),
+    fail(member,
+         (found.count != 0 ? "null with a count of " : "null with a capacity of ") +
+             to_string(found.count != 0 ? found.count : found.capacity),
          "allocate it, or add .or_null() to its rule");
   }
   found = {.site = found.site, .null = true};
@@ -138,8 +143,9 @@ std::uint64_t reader::count_text(position member, const extent& text) {
     check_bounds(member, text);
     limit = (side_.arena.data() + side_.arena.size() - text.address) / unit;
   }
-  const std::uint64_t length = table_.side.what == side::host ? text_length(text.address, unit, limit)
-                                                              : table_.texts.measure(text.address, unit, limit);
+  const std::uint64_t length = table_.side.what == side::host
+                                   ? text_length(text.address, unit, limit)
+                                   : table_.texts.measure(text.address, unit, limit);
   if (length == limit) fail(member, "its text has no terminator", stray_write);
   return length + 1;
 }
@@ -168,7 +174,8 @@ extent reader::read_pointer(position member, const std::byte* address) {
   const rule_result rule = evaluate(member, *member.at->site);
   const contents pointer = pointer_contents(member, rule, address);
   const site& chosen = member.at->site[pointer.choice];
-  extent found{static_cast<const std::byte*>(pointer.address), 1, 1, alignment_of(member, rule), &chosen};
+  extent found{static_cast<const std::byte*>(pointer.address), 1, 1, alignment_of(member, rule),
+               &chosen};
   if (chosen.is_void) return {.site = &chosen};
   if (chosen.shape == shape::array) {
     count_array(member, rule, found);
@@ -236,7 +243,8 @@ extent reader::read_host_container(position member, const site& first, const std
       found.capacity = std::max<std::int64_t>(held.count, rule.capacity);
       found.growable = true;
       if (rule.capacity < 0 || found.capacity > max_capacity) {
-        fail(member, "a capacity of " + to_string(rule.capacity < 0 ? rule.capacity : found.capacity),
+        fail(member,
+             "a capacity of " + to_string(rule.capacity < 0 ? rule.capacity : found.capacity),
              "keep it from 0 to 2^31 - 1");
       }
       if (first.storage == storage::span || first.terminated || first.keyed) {
@@ -245,7 +253,8 @@ extent reader::read_host_container(position member, const site& first, const std
     }
   }
   if (found.count == 0) found.address = address;
-  if (found.address == nullptr) fail(member, "null with a size of " + to_string(found.count), "correct it");
+  if (found.address == nullptr)
+    fail(member, "null with a size of " + to_string(found.count), "correct it");
   if (found.capacity >= small_count) check_size(member, found);
   return found;
 }
@@ -261,7 +270,8 @@ extent reader::read_flat_container(position member, const site& first, const std
   }
   if (size.wanted() > size.capacity()) fail_overflow(member, size.wanted(), size.capacity());
   const extent found{pointee(address), size.size(), size.capacity(), 1, &first, size.growable()};
-  const bool is_blank = found.address == nullptr || found.address == side_.arena.data() + empty_target;
+  const bool is_blank =
+      found.address == nullptr || found.address == side_.arena.data() + empty_target;
   if (found.capacity == 0 && (is_blank || !first.terminated)) return found;
   check_bounds(member, found);
   const std::uint64_t unit = first.target->size[flat_geometry];

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <ferry/base/branchless.h>
 #include <ferry/format/config.h>
 #include <ferry/format/encoding.h>
 #include <ferry/format/error.h>
 #include <ferry/layout/scope.h>
 #include <ferry/layout/site.h>
-#include <ferry/walk/branchless.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/table.h>
 
@@ -53,8 +53,9 @@ class reader final : public scope {
     return read_slot({&element, &member});
   }
 
-  /// Reads one slot of many elements, if each leads to a modest count of the slot's first type, with
-  /// no capacity, alignment or fault. Otherwise it returns false, and `read` must be asked about each.
+  /// Reads one slot of many elements, if each leads to a modest count of the slot's first type,
+  /// with no capacity, alignment or fault. Otherwise it returns false, and `read` must be asked
+  /// about each.
   bool read_column(std::span<const frame> elements, const slot& member, column& out);
 
   /// Where an `into` pointer is in its array, in elements. `array` is what `read` gave.
@@ -81,11 +82,12 @@ class reader final : public scope {
     const auto word = load<std::uintptr_t>(address);
     if (side_.what == side::host) return reinterpret_cast<const std::byte*>(word);
     const bool is_flat = side_.what == side::flat;
-    const std::uintptr_t target =
-        is_flat ? reinterpret_cast<std::uintptr_t>(address) + word
-                : reinterpret_cast<std::uintptr_t>(side_.arena.data()) + (word - side_.device_address);
+    const std::uintptr_t target = is_flat ? reinterpret_cast<std::uintptr_t>(address) + word
+                                          : reinterpret_cast<std::uintptr_t>(side_.arena.data()) +
+                                                (word - side_.device_address);
     // A link that is not null must not look it, even if it leads to address 0.
-    return reinterpret_cast<const std::byte*>(choose(word != (is_flat ? null_offset : 0), target + (target == 0 ? 1 : 0), 0));
+    return reinterpret_cast<const std::byte*>(
+        choose(word != (is_flat ? null_offset : 0), target + (target == 0 ? 1 : 0), 0));
   }
 
   /// Fewer elements than this cannot overflow a size, and are not worth a system call to check.

@@ -22,12 +22,14 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
     return true;
   }
   const bool is_container = how.shape == shape::unstated;
-  if (!how.is_plain || (how.evaluate != nullptr && !rule_column(elements, member, out))) return false;
+  if (!how.is_plain || (how.evaluate != nullptr && !rule_column(elements, member, out)))
+    return false;
 
   if (side_.what == side::host && how.host.get_column != nullptr) {
     how.host.get_column(elements, offset, out.address, is_container ? out.count : nullptr);
   } else if (side_.what == side::host) {
-    for (std::size_t i = 0; i != size; ++i) out.address[i] = load<const std::byte*>(elements[i].element + offset);
+    for (std::size_t i = 0; i != size; ++i)
+      out.address[i] = load<const std::byte*>(elements[i].element + offset);
   } else {
     for (std::size_t i = 0; i != size; ++i) out.address[i] = pointee(elements[i].element + offset);
   }
@@ -38,7 +40,8 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
     std::uint64_t odd = 0;
     if (is_container && side_.what != side::host) {
       for (std::size_t i = 0; i != size; ++i) {
-        const size_word word{load<std::uint64_t>(elements[i].element + offset + sizeof(std::int64_t))};
+        const size_word word{
+            load<std::uint64_t>(elements[i].element + offset + sizeof(std::int64_t))};
         out.count[i] = word.bits >> 2;
         odd |= word.bits & 3;
       }
@@ -48,7 +51,9 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
     }
     for (std::size_t i = 0; out.grows && i != size; ++i) {
       if (is_container) out.capacity[i] = std::max(out.capacity[i], out.count[i]);
-      odd |= out.capacity[i] < out.count[i] || (out.address[i] == nullptr && out.capacity[i] != 0) ? 1 : 0;
+      odd |= out.capacity[i] < out.count[i] || (out.address[i] == nullptr && out.capacity[i] != 0)
+                 ? 1
+                 : 0;
     }
     if (odd != 0) return false;
   }
@@ -80,7 +85,8 @@ bool reader::rule_column(std::span<const frame> elements, const slot& member, co
     out.count[i] = rules.of[i].count;
     odd |= (rules.of[i].alignment - 1) | std::int64_t{rules.of[i].has_capacity != out.grows};
   }
-  if (how.shape == shape::array) std::fill(out.count + evaluated, out.count + elements.size(), out.count[0]);
+  if (how.shape == shape::array)
+    std::fill(out.count + evaluated, out.count + elements.size(), out.count[0]);
   return odd == 0;
 }
 
@@ -90,17 +96,20 @@ bool reader::column_is_in_bounds(const site& how, std::size_t size, const column
   const auto first = reinterpret_cast<std::uintptr_t>(side_.arena.data()) + side_.first_block;
   const std::uint64_t room = side_.arena.size() - side_.first_block;
   const std::uint64_t terminator = how.terminated ? unit : 0;
-  bool outside = (side_.alignment & low_bits) != 0 || unit > max_bytes / small_count || terminator > 1;
+  bool outside =
+      (side_.alignment & low_bits) != 0 || unit > max_bytes / small_count || terminator > 1;
   for (std::size_t i = 0; i != size; ++i) {
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - first;
-    const bool fits = both(both(offset <= room, found.count[i] * unit + terminator <= room - offset),
-                      ((offset + side_.first_block) & low_bits) == 0);
+    const bool fits =
+        both(both(offset <= room, found.count[i] * unit + terminator <= room - offset),
+             ((offset + side_.first_block) & low_bits) == 0);
     outside |= both(!fits, found.count[i] != 0);
   }
   if (outside || !how.terminated) return !outside;
   const std::byte* const blank = side_.arena.data() + empty_target;
   for (std::size_t i = 0; i != size; ++i) {
-    if (found.count[i] == 0 ? found.address[i] != blank : found.address[i][found.count[i]] != std::byte{0}) {
+    if (found.count[i] == 0 ? found.address[i] != blank
+                            : found.address[i][found.count[i]] != std::byte{0}) {
       return false;
     }
   }

@@ -46,7 +46,8 @@ spot reader::context() { return {this, &keep({side_.context, nullptr}), 0}; }
 position reader::slot_at(const spot& member) {
   if (member.in->type != nullptr) {
     for (const slot& candidate : member.in->type->slots) {
-      if (candidate.offset[geometry()] == member.offset && candidate.site->storage != storage::when) {
+      if (candidate.offset[geometry()] == member.offset &&
+          candidate.site->storage != storage::when) {
         return {member.in, &candidate};
       }
     }
@@ -92,7 +93,8 @@ rule_values reader::whole(const spot& member) {
   last_whole_ = from;
   // A vector's capacity in an arena is not memory that the host has.
   const bool is_pointer = found.site->shape != shape::unstated;
-  return {.count = found.count, .capacity = is_pointer ? found.capacity : found.count,
+  return {.count = found.count,
+          .capacity = is_pointer ? found.capacity : found.count,
           .array = found.address};
 }
 
@@ -104,7 +106,8 @@ position reader::array_of_cursor(const frame& element, const slot& member) {
 
 std::uintptr_t reader::target(const spot& member) {
   const site& first = *slot_at(member).at->site;
-  if (first.storage != storage::raw) throw std::range_error("its rule may subtract only raw pointers");
+  if (first.storage != storage::raw)
+    throw std::range_error("its rule may subtract only raw pointers");
   return reinterpret_cast<std::uintptr_t>(pointee(member.address()));
 }
 

@@ -1,4 +1,4 @@
-#include <ferry/walk/parallel.h>
+#include <ferry/base/parallel.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/runs.h>
 
@@ -30,31 +30,34 @@ bool find_runs(const table& records, raw_vector<hull>& all) {
   const std::size_t most = 64 + records.size() / 128;
   std::mutex mutex;
   std::atomic<bool> too_many = false;
-  run_ranges(records.size() > 4 * chunk ? records.threads : 1, (records.size() + chunk - 1) / chunk, 1,
-             [&](std::size_t first, std::size_t last) {
-    hull runs[2 * chunk];
-    std::size_t count = 0;
-    for (std::uint32_t c = first; c != last && !too_many.load(std::memory_order_relaxed); ++c) {
-      hull run = {0, 0, c};
-      for_each_range(records, records_of(records, c), [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t) FERRY_INLINE_LAMBDA {
-        if (begin - run.end > longest_jump || run.end == 0) {
-          if (run.end != 0) runs[count++] = run;
-          run.begin = begin;
-        }
-        run.end = begin + bytes;
-      });
-      if (run.end != 0) runs[count++] = run;
-      if (count < chunk / 4 && c + 1 != last) continue;
-      const std::scoped_lock lock(mutex);
-      if (all.size() + count > most) {
-        too_many = true;
-        return;
-      }
-      all.resize(all.size() + count);
-      std::copy_n(runs, count, all.end() - count);
-      count = 0;
-    }
-  });
+  run_ranges(records.size() > 4 * chunk ? records.threads : 1, (records.size() + chunk - 1) / chunk,
+             1, [&](std::size_t first, std::size_t last) {
+               hull runs[2 * chunk];
+               std::size_t count = 0;
+               for (std::uint32_t c = first; c != last && !too_many.load(std::memory_order_relaxed);
+                    ++c) {
+                 hull run = {0, 0, c};
+                 for_each_range(records, records_of(records, c),
+                                [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t)
+                                    FERRY_INLINE_LAMBDA {
+                                      if (begin - run.end > longest_jump || run.end == 0) {
+                                        if (run.end != 0) runs[count++] = run;
+                                        run.begin = begin;
+                                      }
+                                      run.end = begin + bytes;
+                                    });
+                 if (run.end != 0) runs[count++] = run;
+                 if (count < chunk / 4 && c + 1 != last) continue;
+                 const std::scoped_lock lock(mutex);
+                 if (all.size() + count > most) {
+                   too_many = true;
+                   return;
+                 }
+                 all.resize(all.size() + count);
+                 std::copy_n(runs, count, all.end() - count);
+                 count = 0;
+               }
+             });
   return !too_many;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ferry/base/branchless.h>
 #include <ferry/format/config.h>
-#include <ferry/walk/branchless.h>
 #include <ferry/walk/table.h>
 
 #include <algorithm>
@@ -36,15 +36,17 @@ FERRY_INLINE void select_groups(const table& records, wave range, Test test, Vis
 /// The same, one index at a time.
 template <class Test, class Visit>
 FERRY_INLINE void select(const table& records, wave range, Test test, Visit visit) {
-  select_groups(records, range, test, [&](std::span<const std::uint32_t> group) FERRY_INLINE_LAMBDA {
-    for (const std::uint32_t i : group) visit(i);
-  });
+  select_groups(records, range, test,
+                [&](std::span<const std::uint32_t> group) FERRY_INLINE_LAMBDA {
+                  for (const std::uint32_t i : group) visit(i);
+                });
 }
 
 /// `select` with its table and test, as what a `partition` goes over.
 template <class Test>
 auto records_where(const table& records, Test test) {
-  return [&records, test](wave range, auto visit) FERRY_INLINE_LAMBDA { select(records, range, test, visit); };
+  return [&records, test](wave range, auto visit)
+             FERRY_INLINE_LAMBDA { select(records, range, test, visit); };
 }
 
 /// Every index, for a partition over something other than records.

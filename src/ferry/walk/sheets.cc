@@ -1,7 +1,7 @@
+#include <ferry/base/parallel.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
-#include <ferry/walk/parallel.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sheets.h>
 
@@ -18,7 +18,8 @@ class leaf_reader {
  public:
   leaf_reader(const table& records, sheet& part, leaf* out)
       : reader_(records), part_(part), out_(out), slots_(records[part.parent].type().slots) {
-    std::fill_n(hulls_.begin(), slots_.size(), address_range{std::numeric_limits<std::uintptr_t>::max(), 0});
+    std::fill_n(hulls_.begin(), slots_.size(),
+                address_range{std::numeric_limits<std::uintptr_t>::max(), 0});
   }
 
   void operator()(const rows& parents) {
@@ -57,7 +58,8 @@ class leaf_reader {
     for (std::size_t i = 0; i != count; ++i) {
       const auto begin = reinterpret_cast<std::uintptr_t>(found.address[i]);
       all.begin = std::min(all.begin, choose(found.count[i] != 0, begin, all.begin));
-      all.end = std::max(all.end, choose(found.count[i] != 0, begin + found.count[i] * size + terminator, 0));
+      all.end = std::max(
+          all.end, choose(found.count[i] != 0, begin + found.count[i] * size + terminator, 0));
     }
     hull = all;
   }
@@ -78,8 +80,9 @@ void mark_leaves(const table& records, const sheet& part, const leaf* leaves, ma
   for (std::size_t s = 0; s != kinds.size(); ++s) {
     const leaf_kind kind = kinds[s];
     const std::byte* const holder = parent.address;
-    const std::uint64_t holder_size =
-        kind.model.site().storage == storage::sequence ? parent.count * parent.type().size[host_geometry] : 0;
+    const std::uint64_t holder_size = kind.model.site().storage == storage::sequence
+                                          ? parent.count * parent.type().size[host_geometry]
+                                          : 0;
     for (std::uint64_t i = s; i < count; i += kinds.size()) {
       const leaf next = leaves[i];
       if (next.count == 0 || lies_inside(next.address, holder, holder_size)) continue;
@@ -115,7 +118,8 @@ std::uint64_t add_sheets(table& records, std::span<const std::uint32_t> parents)
     const std::uint64_t step = align_up(length / slots, column_length);
     parent.link = next;
     for (std::uint64_t first = 0; first < parent.count; first += step) {
-      const auto last = static_cast<std::uint32_t>(next + std::min(step, parent.count - first) * slots);
+      const auto last =
+          static_cast<std::uint32_t>(next + std::min(step, parent.count - first) * slots);
       records.sheets.push_back({i, {next, last}, first});
       next = last;
     }
@@ -158,15 +162,19 @@ void spell_out(const table& records, const sheet& part, const leaf* leaves, bloc
 void spell_out(table& records) {
   const std::uint32_t first = records.size();
   records.records.resize(first + records.leaves.size());
-  run_tasks(threads_for_sheets(records), records.leaves.size() == 0 ? 0 : records.sheets.size(), [&](std::size_t i) {
-    const sheet& part = records.sheets[i];
-    spell_out(records, part, &records.leaves[part.children.first - first], &records[part.children.first]);
-  });
+  run_tasks(threads_for_sheets(records), records.leaves.size() == 0 ? 0 : records.sheets.size(),
+            [&](std::size_t i) {
+              const sheet& part = records.sheets[i];
+              spell_out(records, part, &records.leaves[part.children.first - first],
+                        &records[part.children.first]);
+            });
   records.leaves = {};
 }
 
 unsigned threads_for_sheets(const table& records) {
-  const bool is_large = !records.sheets.empty() && records.sheets.back().children.last - records.sheets.front().children.first > 3072;
+  const bool is_large =
+      !records.sheets.empty() &&
+      records.sheets.back().children.last - records.sheets.front().children.first > 3072;
   return is_large ? records.threads : 1;
 }
 

@@ -28,15 +28,16 @@ struct leaf_kind {
 
 /// Calls `visit(leaf, kinds[slot])` on leaves `first` to `last` of a sheet.
 template <class Kind, class Visit>
-FERRY_INLINE void for_each_leaf(const table& records, const sheet& part, std::uint64_t first, std::uint64_t last,
-                                std::span<const Kind> kinds, Visit visit) {
+FERRY_INLINE void for_each_leaf(const table& records, const sheet& part, std::uint64_t first,
+                                std::uint64_t last, std::span<const Kind> kinds, Visit visit) {
   leaf* const leaves = &records.leaves[part.children.first - records.size()];
   if (kinds.size() == 1) {
     const Kind only = kinds[0];
     for (; first != last; ++first) visit(leaves[first], only);
     return;
   }
-  for (std::size_t k = first % kinds.size(); first != last; ++first, k = k + 1 == kinds.size() ? 0 : k + 1) {
+  for (std::size_t k = first % kinds.size(); first != last;
+       ++first, k = k + 1 == kinds.size() ? 0 : k + 1) {
     visit(leaves[first], kinds[k]);
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/walk/copy.h>
+#include <ferry/base/copy.h>
 #include <ferry/walk/partition.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/table.h>
@@ -23,9 +23,12 @@ template <class Weigh, class Each = decltype(every_index)>
 class sweeper {
  public:
   sweeper(unsigned threads, wave range, std::uint64_t bytes, Weigh weigh, Each each)
-      : shares_(bytes + 64 * std::uint64_t{range.last - range.first} < least_for_threads ? 1 : threads, range, each, weigh) {}
+      : shares_(
+            bytes + 64 * std::uint64_t{range.last - range.first} < least_for_threads ? 1 : threads,
+            range, each, weigh) {}
 
-  sweeper(unsigned threads, std::uint32_t count, std::uint64_t bytes, Weigh weigh, Each each = every_index)
+  sweeper(unsigned threads, std::uint32_t count, std::uint64_t bytes, Weigh weigh,
+          Each each = every_index)
       : sweeper(threads, wave{0, count}, bytes, weigh, each) {}
 
   sweeper(unsigned threads, wave range, const weighed_chunks& known, Weigh weigh, Each each)

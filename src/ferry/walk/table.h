@@ -1,10 +1,10 @@
 #pragma once
 
+#include <ferry/base/memory.h>
 #include <ferry/format/config.h>
 #include <ferry/format/encoding.h>
 #include <ferry/layout/root_type.h>
 #include <ferry/layout/site.h>
-#include <ferry/walk/memory.h>
 #include <ferry/walk/texts.h>
 
 #include <bit>
@@ -31,11 +31,13 @@ enum class state : std::uint8_t {
 /// One slot of one object, and the block that it leads to.
 struct block {
   // The two low bits of `flags` are a `direction`, which the blocks below this one inherit.
-  static constexpr std::uint8_t writable = 4;    ///< Some path to it is not const.
-  static constexpr std::uint8_t growable = 8;    ///< Kernels may raise its count.
-  static constexpr std::uint8_t embedded = 16;   ///< It lies inside its holder, as a short string does.
+  static constexpr std::uint8_t writable = 4;  ///< Some path to it is not const.
+  static constexpr std::uint8_t growable = 8;  ///< Kernels may raise its count.
+  static constexpr std::uint8_t embedded =
+      16;  ///< It lies inside its holder, as a short string does.
   static constexpr std::uint8_t contested = 32;  ///< Other records lead to the same memory.
-  static constexpr std::uint8_t region = 64;     ///< Covers blocks that overlap in part. It has no slot.
+  static constexpr std::uint8_t region =
+      64;  ///< Covers blocks that overlap in part. It has no slot.
   static constexpr std::uint8_t flow = both_ways | writable;
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
@@ -81,9 +83,10 @@ struct side {
   kind what = host;
   const std::byte* context = nullptr;
   std::span<const std::byte> arena = {};
-  std::uint64_t first_block = 0;  ///< Links may not lead below this offset.
+  std::uint64_t first_block = 0;      ///< Links may not lead below this offset.
   std::uintptr_t device_address = 0;  ///< Where a native arena's pointers take it to be.
-  std::uint64_t alignment = max_alignment;  ///< What the arena's address is known to be a multiple of.
+  std::uint64_t alignment =
+      max_alignment;  ///< What the arena's address is known to be a multiple of.
 };
 
 /// Where a record's slot is.
@@ -143,11 +146,14 @@ struct weighed_chunks {
 /// The record of a slot that leads to nothing, but for its address and parent.
 FERRY_INLINE block model_record(const site& how, geometry in, std::uint8_t flags) {
   const std::uint64_t alignment_log = std::countr_zero(how.target->alignment[in]);
-  return {nullptr, 0, 0, 0, alignment_log & 15, 0, 0, 0, how.id, how.shape == shape::one ? state::null : state::empty, flags};
+  return {nullptr, 0, 0, 0,      alignment_log & 15,
+          0,       0, 0, how.id, how.shape == shape::one ? state::null : state::empty,
+          flags};
 }
 
-/// Everything that some roots lead to, in breadth-first order but with sheets last. The roots come first. Every slot has
-/// exactly one record, so the child for a slot is at `link + element * slots + slot`.
+/// Everything that some roots lead to, in breadth-first order but with sheets last. The roots come
+/// first. Every slot has exactly one record, so the child for a slot is at `link + element * slots
+/// + slot`.
 class table {
  public:
   raw_vector<block> records;
@@ -175,7 +181,8 @@ class table {
 
   /// The element after a sheet's last.
   std::uint64_t end_of(const sheet& part) const {
-    return part.first + (part.children.last - part.children.first) / records[part.parent].type().slots.size();
+    return part.first +
+           (part.children.last - part.children.first) / records[part.parent].type().slots.size();
   }
 
   /// The record that stands for `index`, which is itself unless it is a duplicate.
@@ -186,7 +193,8 @@ class table {
 
   /// What a record's block is known by: its address or, if it was gathered, its container's.
   const std::byte* identity_of(const block& record) const {
-    if (record.site().storage != storage::gathered || side.what != side::host) return record.address;
+    if (record.site().storage != storage::gathered || side.what != side::host)
+      return record.address;
     return *(reinterpret_cast<const std::byte* const*>(record.address) - 1);
   }
 

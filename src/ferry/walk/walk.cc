@@ -18,7 +18,8 @@ void start(table& records, std::span<const root> roots) {
   records.records.resize(roots.size());
   block* next = records.records.data();
   for (const root& from : roots) {
-    block record = model_record(*from.type->site, records.arena_geometry, from.read_only ? std::uint8_t{sends} : block::flow);
+    block record = model_record(*from.type->site, records.arena_geometry,
+                                from.read_only ? std::uint8_t{sends} : block::flow);
     record.address = static_cast<const std::byte*>(from.address);
     record.count = from.count;
     record.parent = block::none;
@@ -31,12 +32,14 @@ void start(table& records, std::span<const root> roots) {
 
 /// Most graphs share nothing, and showing that is much quicker than finding what is shared. Any
 /// fault is left for the exact walk to report.
-bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode, bool may_overlap) try {
+bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode,
+                   bool may_overlap) try {
   const footprint::handle seen = footprint::make(records.threads);
   mode.seen = seen.get();
   mode.marks_all = may_overlap && records.side.what == side::host;
   start(records, roots);
-  if (!walker(records, *roots.front().type, mode).run() || !seen->finish(records.threads)) return false;
+  if (!walker(records, *roots.front().type, mode).run() || !seen->finish(records.threads))
+    return false;
   return records.side.what == side::host || (resolve_overlaps(records) && records.aliases.empty());
 } catch (const error&) {
   return false;
@@ -63,7 +66,8 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     return std::ranges::any_of(roots, [&](const root& next) { return next.type->*property; });
   };
   const root_type& first = *roots.front().type;
-  const walk_mode mode{.is_brief = kept == detail_kept::brief, .has_bools = on_arena && any_has(&root_type::has_bools)};
+  const walk_mode mode{.is_brief = kept == detail_kept::brief,
+                       .has_bools = on_arena && any_has(&root_type::has_bools)};
   if (!on_arena && roots.size() == 1 && !first.borrows) {
     start(records, roots);
     walker(records, first, mode).run();

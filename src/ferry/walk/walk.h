@@ -14,7 +14,8 @@ enum class detail_kept : bool { every_record, brief };
 ///
 /// A walk of an arena is also its verification: it reads nothing out of bounds, and throws unless
 /// every slot, bool and overlap is sound. Its time and memory are linear in the arena's size.
-void walk(table& records, std::span<const root> roots, detail_kept kept = detail_kept::every_record);
+void walk(table& records, std::span<const root> roots,
+          detail_kept kept = detail_kept::every_record);
 
 /// Throws unless every bool in these elements of a record is 0 or 1. They lie at `elements`.
 void check_bools(const table& records, std::uint32_t record, geometry in, const std::byte* elements,

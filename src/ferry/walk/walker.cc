@@ -26,17 +26,21 @@ FERRY_INLINE weight slots_now(const block& record) {
 }  // namespace
 
 walker::walker(table& records, const root_type& first, const walk_mode& mode)
-    : table_(records), first_(first), mode_(mode),
+    : table_(records),
+      first_(first),
+      mode_(mode),
       duplicates_(records, first.last_visits.load(std::memory_order_relaxed)) {
   // Overlapping arrays are walked once each, so an arena could otherwise ask for quadratic work.
-  if (records.side.what != side::host) budget_ = std::min(budget_, 2 * records.side.arena.size() + wide);
+  if (records.side.what != side::host)
+    budget_ = std::min(budget_, 2 * records.side.arena.size() + wide);
 }
 
 void walker::spend(std::uint64_t work) {
   if (work <= budget_) {
     budget_ -= work;
   } else if (table_.side.what != side::host) {
-    throw error(table_.path(next_), "the arena's arrays overlap too often to be checked in linear time",
+    throw error(table_.path(next_),
+                "the arena's arrays overlap too often to be checked in linear time",
                 "send fewer overlapping arrays of objects that hold links or bools");
   } else {
     throw error(table_.path(next_), "more than 4 billion pointers and containers",
@@ -48,7 +52,8 @@ void walker::spend(std::uint64_t work) {
 FERRY_INLINE void walker::extend(std::uint64_t more) {
   const std::uint64_t size = table_.size() + more;
   if (size > wide && table_.size() <= wide) {
-    table_.records.reserve(std::max<std::uint64_t>(size, first_.last_records.load(std::memory_order_relaxed)));
+    table_.records.reserve(
+        std::max<std::uint64_t>(size, first_.last_records.load(std::memory_order_relaxed)));
   }
   table_.records.resize(size);
 }
@@ -97,7 +102,8 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
 
 void walker::expand_in_parallel(wave range) {
   const partition shares(table_.threads, range, records_where(table_, is_walked),
-                         [this](std::uint32_t i) FERRY_INLINE_LAMBDA { return slots_now(table_[i]); });
+                         [this](std::uint32_t i)
+                             FERRY_INLINE_LAMBDA { return slots_now(table_[i]); });
   const std::uint32_t first_child = table_.size();
   spend(shares.total());
   extend(shares.total());
@@ -133,7 +139,8 @@ void walker::expand_sheets() {
     const bool is_marked = mode_.seen != nullptr && (mode_.marks_all || !keeps_leaves);
     run_tasks(threads, sheets.size(), [&](std::size_t i) {
       leaf* const out = keeps_leaves ? &table_.leaves[sheets[i].children.first - first] : nullptr;
-      sheets[i].is_brief = read_leaves(table_, sheets[i], out, is_marked ? &mode_.seen->mine() : nullptr);
+      sheets[i].is_brief =
+          read_leaves(table_, sheets[i], out, is_marked ? &mode_.seen->mine() : nullptr);
     });
     if (std::ranges::all_of(sheets, &sheet::is_brief)) return;
   }
@@ -144,7 +151,8 @@ void walker::expand_sheets() {
     row_queue queue(table_, std::ref(mine));
     for (const sheet& part : sheets.subspan(from, to - from)) {
       if (part.is_brief && keeps_leaves) {
-        spell_out(table_, part, &table_.leaves[part.children.first - first], &table_[part.children.first]);
+        spell_out(table_, part, &table_.leaves[part.children.first - first],
+                  &table_[part.children.first]);
       } else {
         queue.add(part.parent, part.first, table_.end_of(part), table_[part.parent].link);
       }
@@ -161,7 +169,8 @@ void walker::check_bools_in(wave range) {
   const geometry in = table_.side.geometry();
   const auto weigh = [&](std::uint32_t i) {
     const block& record = table_[i];
-    return weight{record.count, record.type().bools.empty() ? 0 : 1 + record.count * record.type().size[in] / 8};
+    return weight{record.count,
+                  record.type().bools.empty() ? 0 : 1 + record.count * record.type().size[in] / 8};
   };
   std::uint64_t cost = 0;
   select(table_, range, is_walked, [&](std::uint32_t i) { cost += weigh(i).cost; });
@@ -181,8 +190,10 @@ bool walker::run() {
   for (std::uint32_t i = next_; i != table_.size(); ++i) alone.note(i);
   while (next_ != table_.size()) {
     const std::uint64_t waiting = table_.size() - next_;
-    const bool is_wide = table_.threads > 1 && waiting > (table_.waves.empty() ? wide : wide_when_awake);
-    const wave range{next_, static_cast<std::uint32_t>(next_ + (is_wide ? waiting : std::min(waiting, narrow_step)))};
+    const bool is_wide =
+        table_.threads > 1 && waiting > (table_.waves.empty() ? wide : wide_when_awake);
+    const wave range{next_, static_cast<std::uint32_t>(
+                                next_ + (is_wide ? waiting : std::min(waiting, narrow_step)))};
     const bool is_all = range.last == table_.size();
     const std::uint64_t before = offered_ + alone.pending();
     if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);

@@ -1,4 +1,4 @@
-#include <ferry/walk/parallel.h>
+#include <ferry/base/parallel.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -126,7 +126,8 @@ void run_ranges(unsigned threads, std::size_t count, std::size_t grain,
                 function_ref<void(std::size_t, std::size_t)> part) {
   const std::size_t tasks = tasks_for(count / grain, threads);
   if (tasks < 2) return part(0, count);
-  run_tasks(threads, tasks, [&](std::size_t i) { part(count * i / tasks, count * (i + 1) / tasks); });
+  run_tasks(threads, tasks,
+            [&](std::size_t i) { part(count * i / tasks, count * (i + 1) / tasks); });
 }
 
 }  // namespace ferry::detail

@@ -1,5 +1,5 @@
-#include <ferry/walk/copy.h>
-#include <ferry/walk/masked_copy.h>
+#include <ferry/base/copy.h>
+#include <ferry/base/masked_copy.h>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -18,7 +18,8 @@ FERRY_INLINE void write_zeros(const copy_order& next) {
 FERRY_WITH_MASKS void copy_all_masked(std::span<const copy_order> orders, bool streaming) {
   for (const copy_order next : orders) {
     write_zeros(next);
-    next.size > 64 ? copy_bytes(next.to, next.from, next.size, streaming) : copy_masked(next.to, next.from, next.size);
+    next.size > 64 ? copy_bytes(next.to, next.from, next.size, streaming)
+                   : copy_masked(next.to, next.from, next.size);
   }
 }
 #endif

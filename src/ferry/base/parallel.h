@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/walk/function_ref.h>
+#include <ferry/base/function_ref.h>
 
 #include <cstddef>
 

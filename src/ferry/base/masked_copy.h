@@ -19,7 +19,8 @@ namespace ferry::detail {
 inline bool has_masks() { return __builtin_cpu_supports("avx512bw"); }
 
 /// `size` is at most 64.
-FERRY_WITH_MASKS FERRY_INLINE void copy_masked(std::byte* to, const std::byte* from, std::size_t size) {
+FERRY_WITH_MASKS FERRY_INLINE void copy_masked(std::byte* to, const std::byte* from,
+                                               std::size_t size) {
   const __mmask64 mask = _bzhi_u64(~std::uint64_t{0}, size);
   _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
 }

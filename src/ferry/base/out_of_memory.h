@@ -12,7 +12,8 @@ decltype(auto) reporting_exhaustion(const char* what, Work work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    throw error(what, "out of host memory", "check the counts, free memory, or send less at a time");
+    throw error(what, "out of host memory",
+                "check the counts, free memory, or send less at a time");
   }
 }
 

@@ -1,6 +1,5 @@
+#include <ferry/base/memory.h>
 #include <ferry/format/encoding.h>
-#include <ferry/walk/footprint.h>
-#include <ferry/walk/memory.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -73,8 +72,8 @@ block allocate(std::size_t size, std::size_t alignment) {
     alignment = size >= 2 * huge_page ? huge_page : max_alignment;
   }
   void* const allocation = ::operator new(size + alignment - 1);
-  auto* const data =
-      reinterpret_cast<std::byte*>(align_up(reinterpret_cast<std::uintptr_t>(allocation), alignment));
+  auto* const data = reinterpret_cast<std::byte*>(
+      align_up(reinterpret_cast<std::uintptr_t>(allocation), alignment));
   if (alignment == huge_page) madvise(data, size, MADV_HUGEPAGE);
   return {data, size, allocation};
 }
@@ -96,9 +95,6 @@ host_memory::~host_memory() {
   }
 }
 
-void release_host_memory() noexcept {
-  footprint::release();
-  cache.clear();
-}
+void release_host_memory() noexcept { cache.clear(); }
 
 }  // namespace ferry::detail
