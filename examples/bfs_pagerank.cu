@@ -121,6 +121,7 @@ std::vector<double> reference_ranks(const EdgeList& list) {
 
 void report_distances(const Network& network, const EdgeList& list, int start) {
   std::vector<int> distances;
+  distances.reserve(network.nodes.size());
   for (const Node& node : network.nodes) distances.push_back(node.distance);
   std::printf("Nodes at each distance from node %" PRId64 ":", list.ids[start]);
   for (int distance = 0; distance <= network.farthest; ++distance) {

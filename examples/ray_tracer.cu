@@ -224,7 +224,10 @@ std::vector<Ball> scatter_balls(int count) {
 void write_ppm(const Scene& scene, const std::string& path) {
   std::ofstream file(path, std::ios::binary);
   file << "P6\n" << scene.width << ' ' << scene.height << "\n255\n";
-  for (const Pixel& pixel : scene.picture) file << pixel.red << pixel.green << pixel.blue;
+  for (const Pixel& pixel : scene.picture) {
+    for (const std::uint8_t value : {pixel.red, pixel.green, pixel.blue})
+      file.put(static_cast<char>(value));
+  }
   if (!file.flush())
     throw std::runtime_error(path + ": cannot be written; choose another --output");
   std::printf("Wrote %d x %d pixels to %s\n", scene.width, scene.height, path.c_str());

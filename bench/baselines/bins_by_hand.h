@@ -8,6 +8,7 @@
 #include "bench/workloads/bins.h"
 
 // These ways lay out a Table, its Bins and their items, linked by device addresses.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): ways are chosen at compile time.
 namespace bench {
 
 /// One thread, one pass, and a memcpy for each array.
@@ -54,3 +55,4 @@ class threaded_bins : public hand_bins {
 };
 
 }  // namespace bench
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)

@@ -24,7 +24,7 @@ class hand_rows {
     element* const elements = elements_in(out);
     std::uint32_t used = *start++ = 0;
     for (const Row& row : rows_) {
-      std::memcpy(elements + used, row.data(), row.size() * sizeof(element));
+      std::copy(row.begin(), row.end(), elements + used);
       *start++ = used += row.size();
     }
     return reinterpret_cast<std::byte*>(elements + used) - out.host;

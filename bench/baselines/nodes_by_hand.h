@@ -9,6 +9,7 @@
 #include "bench/workloads/nodes.h"
 
 // These ways lay out an array of Nodes, the root first, linked by device addresses.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): ways are chosen at compile time.
 namespace bench {
 
 /// Plain recursion, which keeps no identity.
@@ -101,3 +102,4 @@ class hand_graph {
 };
 
 }  // namespace bench
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)

@@ -34,7 +34,7 @@ class Account {
   std::string owner_;
   int balance_ = 0;
 };
-FERRY_DESCRIBE(Account, owner_, balance_);
+FERRY_DESCRIBE(Account, owner_, balance_);  // NOLINT(readability-identifier-naming)
 
 template <class T>
 class View {
@@ -44,6 +44,7 @@ class View {
  private:
   T* data_;
   int size_;
+  // NOLINTNEXTLINE(readability-identifier-naming)
   FERRY_FRIEND(View, (data_, ferry::array(self.size_)), size_);
 };
 

@@ -72,7 +72,7 @@ TEST(Identity, OverlappingArraysOfStructsStillOverlap) {
   std::vector<std::span<Node>> views = {{nodes + 1, 2}, {nodes, 2}};
   auto arena = ferry::pack(views);
   auto& root = *arena.root();
-  EXPECT_EQ(&root[0][0], &root[1][1]);
+  EXPECT_EQ(root[0].data(), &root[1][1]);
   root[0][1].next = &root[1][1];
   arena.unpack(views);
   EXPECT_EQ(nodes[2].next, nodes + 1);

@@ -24,7 +24,8 @@ std::atomic<long> live = 0;
 }  // namespace
 
 void* operator new(std::size_t size) {
-  void* const memory = until_failure >= 0 && until_failure-- == 0 ? nullptr : std::malloc(size);
+  const bool fails = until_failure >= 0 && until_failure.fetch_sub(1) == 0;
+  void* const memory = fails ? nullptr : std::malloc(size);
   if (memory == nullptr) throw std::bad_alloc();
   ++live;
   return memory;

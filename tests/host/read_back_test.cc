@@ -67,7 +67,7 @@ TEST_F(ReadBack, SwapsComeBackAnyNumberOfTimes) {
     swap(root.rows[0], root.rows[1]);
     swap(root.owned[0], root.owned[1]);
     root.rows[round % 2].values[0] = round;
-    root.selected = &root.owned[round % 2][0];
+    root.selected = root.owned[round % 2].data();
     for (int repeat = 0; repeat != 2; ++repeat) {
       arena.unpack(table);
       EXPECT_EQ(table.rows[round % 2].values, first.data());
@@ -189,6 +189,23 @@ TEST_F(ReadBack, RefusesToCopyElementsThatMayOwnRawArrays) {
   growing.elements.reserve(8);
   grown.unpack(growing);
   EXPECT_EQ(growing.elements.size(), 8U);
+}
+
+struct FixedLength {
+  const int length;
+  int* values;
+};
+FERRY_DESCRIBE(FixedLength, length, (values, ferry::array(self.length)));
+
+TEST_F(ReadBack, RefusesAnotherArrayBehindACountThatStays) {
+  int shorter[] = {1};
+  int longer[] = {2, 3, 4};
+  FixedLength both[] = {{1, shorter}, {3, longer}};
+  auto arena = ferry::pack(both);
+  swap((*arena.root())[0], (*arena.root())[1]);
+  EXPECT_THROW(arena.unpack(both), ferry::error);
+  EXPECT_EQ(both[0].values, shorter);
+  EXPECT_EQ(both[1].values, longer);
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ TEST(Scopes, ParentIsTheDescribedHolderThroughAnyContainer) {
   auto arena = ferry::pack(cloud);
   flat<Cloud>& root = *ferry::open<Cloud>(arena.bytes()).root();
   for (auto* point :
-       {&root.inside, root.pointed.get(), &root.listed[0], &*root.keyed.find(7)->second}) {
+       {&root.inside, root.pointed.get(), root.listed.data(), &*root.keyed.find(7)->second}) {
     point->position[1] = 20;
   }
   arena.unpack(cloud);

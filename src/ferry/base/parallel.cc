@@ -45,6 +45,69 @@ class crowding {
 
 thread_local crowding busy_machine;
 
+/// Each thread starts on its own stretch of the tasks, which keeps data in that core's cache from
+/// one pass to the next, and then helps the others.
+class job {
+ public:
+  job(unsigned threads, std::size_t count, function_ref<void(std::size_t)> task)
+      : task_(task),
+        count_(count),
+        used_(std::min<std::size_t>({threads, count, most_stretches})),
+        first_failed_(count) {
+    for (std::size_t s = 0; s != used_; ++s) {
+      stretches_[s].next.store(count * s / used_, std::memory_order_relaxed);
+      stretches_[s].end = count * (s + 1) / used_;
+    }
+  }
+
+  void join(std::size_t worker, std::size_t team) {
+    if (const auto delay = crowding::clock::now() - start_;
+        delay > std::chrono::microseconds(500)) {
+      const std::scoped_lock lock(mutex_);
+      longest_delay_ = std::max(longest_delay_, delay);
+    }
+    if (count_ <= team) {
+      if (worker < count_) run(worker);
+      return;
+    }
+    for (std::size_t s = 0; s != used_; ++s) {
+      stretch& from = stretches_[(worker + s) % used_];
+      while (from.next.load(std::memory_order_relaxed) < from.end) {
+        if (const std::size_t i = from.next++; i < from.end) run(i);
+      }
+    }
+  }
+
+  crowding::clock::duration longest_delay() const { return longest_delay_; }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void run(std::size_t i) {
+    try {
+      if (i < first_failed_.load(std::memory_order_relaxed)) task_(i);
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (i < first_failed_) {
+        first_failed_ = i;
+        failure_ = std::current_exception();
+      }
+    }
+  }
+
+  std::array<stretch, most_stretches> stretches_;
+  function_ref<void(std::size_t)> task_;
+  std::size_t count_;
+  std::size_t used_;
+  std::atomic<std::size_t> first_failed_;
+  std::exception_ptr failure_;
+  std::mutex mutex_;
+  crowding::clock::time_point start_ = crowding::clock::now();
+  crowding::clock::duration longest_delay_{};
+};
+
 /// OpenMP sees every core of the machine, but threads beyond a cgroup's quota only get throttled.
 unsigned cpu_quota() {
   long quota = 0;
@@ -66,58 +129,20 @@ unsigned thread_count(unsigned requested) {
 }
 
 void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_t)> task) {
-  const bool is_shared = threads > 1 && count > 1;
-  const auto start = is_shared ? crowding::clock::now() : crowding::clock::time_point();
-  if (!is_shared || busy_machine.holds(start)) {
+  if (threads < 2 || count < 2 || busy_machine.holds(crowding::clock::now())) {
     for (std::size_t i = 0; i != count; ++i) task(i);
     return;
   }
-  // Each thread starts on its own stretch of the tasks, which keeps data in that core's cache from
-  // one pass to the next, and then helps the others.
-  const std::size_t stretches = std::min<std::size_t>({threads, count, most_stretches});
-  std::array<stretch, most_stretches> all;
-  for (std::size_t s = 0; s != stretches; ++s) {
-    all[s].next.store(count * s / stretches, std::memory_order_relaxed);
-    all[s].end = count * (s + 1) / stretches;
-  }
-  std::mutex mutex;
-  std::atomic<std::size_t> first_failed = count;
-  std::exception_ptr failure;
-  crowding::clock::duration longest_delay{};
-  const auto run = [&](std::size_t i) {
-    try {
-      if (i < first_failed.load(std::memory_order_relaxed)) task(i);
-    } catch (...) {
-      const std::scoped_lock lock(mutex);
-      if (i < first_failed) {
-        first_failed = i;
-        failure = std::current_exception();
-      }
-    }
-  };
+  job shared(threads, count, task);
   // Always the same number of threads: GCC's runtime ends those that a region does not use.
 #pragma omp parallel num_threads(threads)
   {
-    if (const auto delay = crowding::clock::now() - start; delay > std::chrono::microseconds(500)) {
-      const std::scoped_lock lock(mutex);
-      longest_delay = std::max(longest_delay, delay);
-    }
-    const auto team = static_cast<std::size_t>(omp_get_num_threads());
     const unsigned outer = std::exchange(this_worker, omp_get_thread_num());
-    if (count <= team) {
-      if (this_worker < count) run(this_worker);
-    } else {
-      for (std::size_t s = 0; s != stretches; ++s) {
-        stretch& from = all[(this_worker + s) % stretches];
-        while (from.next.load(std::memory_order_relaxed) < from.end) {
-          if (const std::size_t i = from.next++; i < from.end) run(i);
-        }
-      }
-    }
+    shared.join(this_worker, omp_get_num_threads());
     this_worker = outer;
   }
-  busy_machine.observe(longest_delay);
-  if (failure) std::rethrow_exception(failure);
+  busy_machine.observe(shared.longest_delay());
+  shared.rethrow();
 }
 
 unsigned worker_index() { return this_worker; }

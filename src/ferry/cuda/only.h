@@ -22,6 +22,7 @@ host_part part_of(Part&& part) {
     static_assert(std::is_lvalue_reference_v<Part>,
                   "ferry: only() names members of the object, and a temporary is none; for some "
                   "elements, pass a std::span");
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer member is a part too.
     return {reinterpret_cast<const std::byte*>(std::addressof(part)), sizeof(part)};
   }
 }

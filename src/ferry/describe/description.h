@@ -44,6 +44,7 @@ using bases_of = typename decltype(description_of<T>())::bases;
 /// The struct with T's member names and `Map`'s member types, as a `members`. Were this a bare
 /// `decltype`, nvcc 12.4 would take `members_of<...>::type` for that of any other such alias.
 template <class T, class Map>
+// NOLINTNEXTLINE(modernize-type-traits)
 using members_of = typename std::type_identity<decltype(ferry_describe(
     tag<T>{}, static_cast<T*>(nullptr), static_cast<Map*>(nullptr)))>::type;
 

@@ -28,7 +28,8 @@ FERRY_HD decltype(auto) dispatch(std::size_t index, const void* object, Function
 template <class T, class... Types>
 inline constexpr std::size_t index_of = [] {
   std::size_t index = 0;
-  static_cast<void>(((std::is_same_v<T, Types> || (++index, false)) || ...));
+  const bool matches[] = {std::is_same_v<T, Types>..., true};
+  while (!matches[index]) ++index;
   return index;
 }();
 

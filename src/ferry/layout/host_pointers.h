@@ -72,43 +72,52 @@ concept transferable = std::is_empty_v<typename Pointer::deleter_type> &&
                        std::is_default_constructible_v<typename Pointer::deleter_type>;
 
 template <class Pointer, class Target>
+constexpr void add_unique_operations([[maybe_unused]] host_operations& host) {
+  if constexpr (transferable<Pointer>) {
+    host.destroy = [](void* target) { const Pointer last_owner(static_cast<Target*>(target)); };
+    if constexpr (std::is_default_constructible_v<Target> &&
+                  std::is_same_v<Pointer, std::unique_ptr<typename pointee<Pointer>::type>>) {
+      host.make = []([[maybe_unused]] std::uint64_t count) -> void* {
+        if constexpr (to_array<Pointer>) {
+          return new Target[count]();
+        } else {
+          return new Target();
+        }
+      };
+    }
+  }
+}
+
+template <class Pointer, class Target>
+constexpr void add_shared_operations(host_operations& host) {
+  host.share = [](const void* member) {
+    const auto& pointer = *static_cast<const Pointer*>(member);
+    if constexpr (kind_is<Pointer, kind::weak_pointer>) {
+      return std::shared_ptr<void>(pointer.lock(), nullptr);
+    } else {
+      return std::shared_ptr<void>(pointer, nullptr);
+    }
+  };
+  if constexpr (std::is_default_constructible_v<Target>) {
+    host.make_shared = []([[maybe_unused]] std::uint64_t count) -> std::shared_ptr<void> {
+      if constexpr (to_array<Pointer>) {
+        return std::shared_ptr<Target[]>(new Target[count]());
+      } else {
+        return std::make_shared<Target>();
+      }
+    };
+  }
+}
+
+template <class Pointer, class Target>
 constexpr host_operations pointer_operations() {
   host_operations host{.get = get_pointer<Pointer>, .set = set_pointer<Pointer, Target>};
   if constexpr (!kind_is<Pointer, kind::raw_pointer>)
     host.get_column = get_column<get_pointer<Pointer>, false>;
-  constexpr bool can_make = std::is_default_constructible_v<Target>;
   if constexpr (kind_is<Pointer, kind::unique_pointer>) {
-    if constexpr (transferable<Pointer>) {
-      host.destroy = [](void* target) { const Pointer last_owner(static_cast<Target*>(target)); };
-      if constexpr (can_make &&
-                    std::is_same_v<Pointer, std::unique_ptr<typename pointee<Pointer>::type>>) {
-        host.make = []([[maybe_unused]] std::uint64_t count) -> void* {
-          if constexpr (to_array<Pointer>) {
-            return new Target[count]();
-          } else {
-            return new Target();
-          }
-        };
-      }
-    }
+    add_unique_operations<Pointer, Target>(host);
   } else if constexpr (kind_is<Pointer, kind::shared_pointer, kind::weak_pointer>) {
-    host.share = [](const void* member) {
-      const auto& pointer = *static_cast<const Pointer*>(member);
-      if constexpr (kind_is<Pointer, kind::weak_pointer>) {
-        return std::shared_ptr<void>(pointer.lock(), nullptr);
-      } else {
-        return std::shared_ptr<void>(pointer, nullptr);
-      }
-    };
-    if constexpr (can_make) {
-      host.make_shared = []([[maybe_unused]] std::uint64_t count) -> std::shared_ptr<void> {
-        if constexpr (to_array<Pointer>) {
-          return std::shared_ptr<Target[]>(new Target[count]());
-        } else {
-          return std::make_shared<Target>();
-        }
-      };
-    }
+    add_shared_operations<Pointer, Target>(host);
   }
   return host;
 }

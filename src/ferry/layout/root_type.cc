@@ -28,6 +28,7 @@ class explorer {
     list(root_.type());
     if (root_.context != nullptr) list(*root_.context);
     std::string text = root_.context != nullptr ? "context\n" : "";
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
     for (std::size_t i = 0; i != root_.layouts.size(); ++i) text += visit(*root_.layouts[i]);
     root_.fingerprint = key_of(text);
   }

@@ -11,10 +11,14 @@ constexpr std::size_t max_sites = std::numeric_limits<decltype(site::id)>::max()
 
 const site* all_sites[max_sites] = {};
 
-static bool is_plain(const site& only) {
+namespace {
+
+bool is_plain(const site& only) {
   if (only.polymorphic || only.is_void || only.storage > storage::sequence) return false;
   return only.shape == shape::unstated || only.shape == shape::one || only.shape == shape::array;
 }
+
+}  // namespace
 
 const site& enrol(std::span<const site> alternatives) {
   static std::atomic<std::size_t> used = 0;

@@ -21,6 +21,7 @@ std::vector<std::span<Byte>> byte_spans(Buffers& buffers) {
   static_assert(std::is_lvalue_reference_v<element> || std::is_trivially_destructible_v<element>,
                 "ferry: this range makes its buffers on the spot; keep them in a container");
   std::vector<std::span<Byte>> spans;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
   for (auto&& bytes : buffers) spans.push_back(byte_span(bytes));
   return spans;
 }

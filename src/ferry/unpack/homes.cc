@@ -63,8 +63,8 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
   };
 
   for (const std::uint32_t root : from.roots) pair(root, root);
-  for (std::size_t next = 0; next != queue.size();
-       ++next) {  // NOLINT(modernize-loop-convert): it grows.
+  // NOLINTNEXTLINE(modernize-loop-convert): the queue grows.
+  for (std::size_t next = 0; next != queue.size(); ++next) {
     const block& then = mirrored[queue[next]];
     const block& now = host_[partner[queue[next]]];
     const std::uint64_t children = std::min(then.count, now.count) * now.type().slots.size();

@@ -182,10 +182,12 @@ bool footprint::finish(unsigned threads) {
   }
   if (pages == 0) return true;
   if (avoided.size() != listed) join(avoided);
+  return pages_are_clear(pages > 32 ? threads : 1, avoided);
+}
 
+bool footprint::pages_are_clear(unsigned tasks, std::span<const address_range> avoided) {
   std::atomic<bool> is_clear = true;
-  const std::size_t tasks = pages > 32 ? threads : 1;
-  run_tasks(threads, tasks, [&](std::size_t task) {
+  run_tasks(tasks, tasks, [&](std::size_t task) {
     for (std::size_t t = 0; t != threads_.size(); ++t) {
       if (!threads_[t]) continue;
       for (const std::uint16_t place : threads_[t]->used_) {

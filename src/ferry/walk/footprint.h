@@ -100,6 +100,7 @@ class footprint {
   bool finish(unsigned threads);
 
  private:
+  bool pages_are_clear(unsigned tasks, std::span<const address_range> avoided);
   bool page_is_clear(std::size_t owner, const marks::entry& page,
                      std::span<const address_range> avoided);
 

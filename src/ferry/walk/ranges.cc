@@ -123,7 +123,7 @@ class range_sorter {
       for (std::size_t i = next.first; i < next.last; i += step) {
         const block* const last =
             table_.records.data() + std::min<std::size_t>(i + tries, next.last);
-        const block* const found = std::find_if<const block*>(&table_[i], last, has_memory);
+        const auto* const found = std::find_if<const block*>(&table_[i], last, has_memory);
         if (found != last) sample.push_back(reinterpret_cast<std::uintptr_t>(found->address));
       }
     }

@@ -93,6 +93,8 @@ class reader final : public scope {
   /// Fewer elements than this cannot overflow a size, and are not worth a system call to check.
   static constexpr std::uint64_t small_count = std::uint64_t{1} << 20;
 
+  void address_column(std::span<const frame> elements, const slot& member, column& out) const;
+  bool count_column(std::span<const frame> elements, const slot& member, column& out) const;
   bool rule_column(std::span<const frame> elements, const slot& member, column& out);
   bool column_is_in_bounds(const site& how, std::size_t size, const column& found) const;
 

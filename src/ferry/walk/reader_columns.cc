@@ -8,6 +8,46 @@
 
 namespace ferry::detail {
 
+/// A host container gives its count too.
+FERRY_INLINE void reader::address_column(std::span<const frame> elements, const slot& member,
+                                         column& out) const {
+  const std::uint64_t offset = member.offset[geometry()];
+  const std::byte** next = out.address;
+  if (side_.what != side::host) {
+    for (const frame& element : elements) *next++ = pointee(element.element + offset);
+  } else if (member.site->host.get_column != nullptr) {
+    member.site->host.get_column(elements, offset, out.address, out.count);
+  } else {
+    for (const frame& element : elements)
+      *next++ = load<const std::byte*>(element.element + offset);
+  }
+}
+
+/// Returns whether every count is modest, and has an address.
+FERRY_INLINE bool reader::count_column(std::span<const frame> elements, const slot& member,
+                                       column& out) const {
+  const bool is_container = member.site->shape == shape::unstated;
+  const std::size_t size = elements.size();
+  std::uint64_t odd = 0;
+  if (is_container && side_.what != side::host) {
+    const std::uint64_t offset = member.offset[geometry()] + sizeof(std::int64_t);
+    for (std::size_t i = 0; i != size; ++i) {
+      const size_word word{load<std::uint64_t>(elements[i].element + offset)};
+      out.count[i] = word.bits >> 2;
+      odd |= word.bits & 3;
+    }
+  }
+  for (std::size_t i = 0; i != size; ++i) {
+    odd |= out.count[i] / small_count | choose(out.address[i] == nullptr, out.count[i], 0);
+  }
+  for (std::size_t i = 0; out.grows && i != size; ++i) {
+    if (is_container) out.capacity[i] = std::max(out.capacity[i], out.count[i]);
+    odd |= choose(out.capacity[i] < out.count[i], 1, 0) |
+           choose(out.address[i] == nullptr, out.capacity[i], 0);
+  }
+  return odd == 0;
+}
+
 bool reader::read_column(std::span<const frame> elements, const slot& member, column& out) {
   const site& how = *member.site;
   const std::uint64_t offset = member.offset[geometry()];
@@ -21,41 +61,13 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
     }
     return true;
   }
-  const bool is_container = how.shape == shape::unstated;
   if (!how.is_plain || (how.evaluate != nullptr && !rule_column(elements, member, out)))
     return false;
-
-  if (side_.what == side::host && how.host.get_column != nullptr) {
-    how.host.get_column(elements, offset, out.address, is_container ? out.count : nullptr);
-  } else if (side_.what == side::host) {
-    for (std::size_t i = 0; i != size; ++i)
-      out.address[i] = load<const std::byte*>(elements[i].element + offset);
-  } else {
-    for (std::size_t i = 0; i != size; ++i) out.address[i] = pointee(elements[i].element + offset);
-  }
-
+  address_column(elements, member, out);
   if (how.shape == shape::one) {
     for (std::size_t i = 0; i != size; ++i) out.count[i] = out.address[i] != nullptr ? 1 : 0;
-  } else {
-    std::uint64_t odd = 0;
-    if (is_container && side_.what != side::host) {
-      for (std::size_t i = 0; i != size; ++i) {
-        const size_word word{
-            load<std::uint64_t>(elements[i].element + offset + sizeof(std::int64_t))};
-        out.count[i] = word.bits >> 2;
-        odd |= word.bits & 3;
-      }
-    }
-    for (std::size_t i = 0; i != size; ++i) {
-      odd |= out.count[i] / small_count | (out.address[i] == nullptr ? out.count[i] : 0);
-    }
-    for (std::size_t i = 0; out.grows && i != size; ++i) {
-      if (is_container) out.capacity[i] = std::max(out.capacity[i], out.count[i]);
-      odd |= out.capacity[i] < out.count[i] || (out.address[i] == nullptr && out.capacity[i] != 0)
-                 ? 1
-                 : 0;
-    }
-    if (odd != 0) return false;
+  } else if (!count_column(elements, member, out)) {
+    return false;
   }
   return side_.what == side::host || column_is_in_bounds(how, size, out);
 }

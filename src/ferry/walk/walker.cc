@@ -184,16 +184,21 @@ void walker::check_bools_in(wave range) {
       });
 }
 
+FERRY_INLINE bool walker::has_work_for_threads() const {
+  return table_.threads > 1 &&
+         table_.size() - next_ > (table_.waves.empty() ? wide : wide_when_awake);
+}
+
 bool walker::run() {
   expander alone = make_expander();
   row_queue queue(table_, std::ref(alone));
   for (std::uint32_t i = next_; i != table_.size(); ++i) alone.note(i);
   while (next_ != table_.size()) {
-    const std::uint64_t waiting = table_.size() - next_;
-    const bool is_wide =
-        table_.threads > 1 && waiting > (table_.waves.empty() ? wide : wide_when_awake);
-    const wave range{next_, static_cast<std::uint32_t>(
-                                next_ + (is_wide ? waiting : std::min(waiting, narrow_step)))};
+    const bool is_wide = has_work_for_threads();
+    const std::uint64_t length = is_wide
+                                     ? table_.size() - next_
+                                     : std::min<std::uint64_t>(table_.size() - next_, narrow_step);
+    const wave range{next_, static_cast<std::uint32_t>(next_ + length)};
     const bool is_all = range.last == table_.size();
     const std::uint64_t before = offered_ + alone.pending();
     if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);

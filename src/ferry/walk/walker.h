@@ -35,6 +35,7 @@ class walker {
   template <class Queue>
   bool expand_alone(wave range, Queue& queue);
   void expand_in_parallel(wave range);
+  bool has_work_for_threads() const;
   void expand_sheets();
   void check_bools_in(wave range);
   void take_results(expander& from);

@@ -35,6 +35,7 @@ void read_on_gpu(int type, std::span<const std::byte> buffer, conformance::trace
 }
 
 class GpuConformance : public on_gpu {
+ protected:
   void SetUp() override {
     on_gpu::SetUp();
     if (IsSkipped()) return;
