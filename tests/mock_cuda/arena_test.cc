@@ -16,13 +16,14 @@ using fake_cuda::calls;
 using fake_cuda::clear_counts;
 using Arena = fake_cuda::test;
 
-TEST_F(Arena, AWarmUploadCallsOnlyTheCopyAndAsksForTheDevice) {
+TEST_F(Arena, AWarmUploadOnlyCopiesWaitsAndAsksForTheDevice) {
   const Cell cell{1, counting(50)};
   (void)ferry::upload(cell);
   clear_counts();
   (void)ferry::upload(cell);
   EXPECT_EQ(copies(), 1);
-  EXPECT_EQ(calls("cuda"), 1 + calls("cudaGetDevice"));
+  EXPECT_EQ(calls("cudaStreamSynchronize"), 1);
+  EXPECT_EQ(calls("cuda"), 2 + calls("cudaGetDevice"));
 }
 
 TEST_F(Arena, EachDirectionIsOneCopyOfItsOwnMembers) {
