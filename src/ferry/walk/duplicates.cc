@@ -50,14 +50,14 @@ FERRY_INLINE std::uint32_t duplicate_finder::insert(std::uint64_t entry, Equal e
                                                     std::uint32_t& kept) {
   for (std::uint64_t i = home(entry);; i = (i + 1) & (entries_.size() - 1)) {
     const std::atomic_ref<std::uint64_t> place(entries_[i]);
-    std::uint64_t found = place.load(std::memory_order_relaxed);
+    std::uint64_t found = place.load(std::memory_order_acquire);
     while (found == 0 || (found >> 32 == entry >> 32 && equal(index_in(found)))) {
       if (found != 0 && found < entry) {
         kept = index_in(found);
         return index_in(entry);
       }
       if constexpr (Concurrent) {
-        if (!place.compare_exchange_weak(found, entry, std::memory_order_relaxed)) continue;
+        if (!place.compare_exchange_weak(found, entry, std::memory_order_acq_rel)) continue;
       } else {
         place.store(entry, std::memory_order_relaxed);
       }

@@ -2,7 +2,7 @@
 #include <ferry/walk/footprint.h>
 
 #include <algorithm>
-#include <cstring>
+#include <atomic>
 
 namespace ferry::detail {
 namespace {
@@ -20,6 +20,17 @@ constexpr std::size_t most_slabs_kept = 256;
 std::atomic<footprint*> kept = nullptr;
 
 bool overlap(address_range a, address_range b) { return a.begin < b.end && b.begin < a.end; }
+
+/// Adds `from` to `into`, and returns the bits that any word of both had.
+template <std::size_t Words>
+std::uint64_t merge(std::uint64_t* __restrict into, const std::uint64_t* __restrict from) {
+  std::uint64_t clashes = 0;
+  for (std::size_t i = 0; i != Words; ++i) {
+    clashes |= into[i] & from[i];
+    into[i] |= from[i];
+  }
+  return clashes;
+}
 
 /// Sorts the ranges, and joins those that overlap. Returns whether any did.
 bool join(std::vector<address_range>& ranges) {
@@ -67,7 +78,7 @@ std::uint64_t* marks::make(std::uint64_t page) {
 
 void marks::add_any(address_range range, bool has_slots) {
   const bool is_large = range.end - range.begin >= large_block;
-  if (listed_.size() < few_blocks || (is_large && !has_slots)) {
+  if (listed_.size() < few_ || (is_large && !has_slots)) {
     const auto is_repeated = [range](address_range other) { return overlap(range, other); };
     if (listed_.size() == most_listed ||
         (is_large && has_slots && std::ranges::any_of(listed_, is_repeated))) {
@@ -84,7 +95,7 @@ void marks::add_any(address_range range, bool has_slots) {
     for (const std::uint64_t page_last = std::min(last, first | (page_bits - 1));
          words != nullptr && first <= page_last;) {
       const std::uint64_t word_last = std::min(last, first | (word_bits - 1));
-      set(words[first % page_bits / word_bits], first, word_last);
+      set(words[first % page_bits / word_bits], mask(first, word_last));
       first = word_last + 1;
     }
   }
@@ -109,7 +120,7 @@ void footprint::recycle::operator()(footprint* used) const noexcept {
   std::size_t slabs = 0;
   for (const auto& next : used->threads_) {
     if (!next) continue;
-    if (!next->listed_.empty() || !next->kept_clear_.empty()) next->clear();
+    next->clear();
     slabs += next->slabs_.size();
   }
   delete (slabs > most_slabs_kept ? used : kept.exchange(used));
@@ -119,7 +130,7 @@ void footprint::release() noexcept { delete kept.exchange(nullptr); }
 
 marks& footprint::mine() {
   std::unique_ptr<marks>& result = threads_[worker_index()];
-  if (!result) result = std::make_unique<marks>();
+  if (!result) result = std::make_unique<marks>(worker_index() == 0 ? few_blocks : 0);
   return *result;
 }
 
@@ -138,12 +149,7 @@ bool footprint::page_is_clear(std::size_t owner, const marks::entry& page,
         t != owner && threads_[t] ? threads_[t]->find(number) : nullptr;
     if (other == nullptr) continue;
     if (t < owner) return true;
-    std::uint64_t* const words = page.words;
-#pragma omp simd reduction(| : clashes)
-    for (std::size_t i = 0; i < marks::page_words; ++i) {
-      clashes |= words[i] & other[i];
-      words[i] |= other[i];
-    }
+    clashes |= merge<marks::page_words>(page.words, other);
   }
   constexpr std::uint64_t span = marks::page_bits * marks::granule;
   const address_range covered{number * span, (number + 1) * span};

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ferry/base/branchless.h>
 #include <ferry/base/memory.h>
 #include <ferry/format/config.h>
 
-#include <atomic>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,19 +19,25 @@ struct address_range {
 };
 
 /// The memory that one thread's blocks take up: a bit for every 8 bytes, in pages that are made as
-/// they are needed. The first few blocks, and large ones, are only listed.
+/// they are needed. The first `few` blocks, and large ones, are only listed.
 class alignas(64) marks {
  public:
+  explicit marks(std::size_t few) : few_(few) {}
+
   /// A block that `has_slots` is compared with this thread's others at once, which ends cycles.
   FERRY_INLINE void add(const std::byte* address, std::uint64_t bytes, bool has_slots) {
     const auto begin = reinterpret_cast<std::uintptr_t>(address);
     const std::uint64_t first = begin / granule;
     const std::uint64_t last = (begin + bytes - 1) / granule;
     const entry& known = directory_[first / page_bits % directory_size];
-    if ((first ^ last) >= word_bits || known.page != first / page_bits + 1) [[unlikely]] {
+    if (last / word_bits - first / word_bits > 1 || known.page != last / page_bits + 1)
+        [[unlikely]] {
       return add_any({begin, begin + bytes}, has_slots);
     }
-    set(known.words[first % page_bits / word_bits], first, last);
+    // One word or two, without a branch to tell which.
+    const std::uint64_t first_end = std::min(last, first | (word_bits - 1));
+    set(known.words[first % page_bits / word_bits], mask(first, first_end));
+    set(known.words[last % page_bits / word_bits], choose(first_end != last, mask(0, last), 0));
   }
 
   /// Memory that may overlap others of its kind, but no block that was added.
@@ -57,9 +64,9 @@ class alignas(64) marks {
     return ~std::uint64_t{0} << first % word_bits & ~std::uint64_t{0} >> (~last % word_bits);
   }
 
-  FERRY_INLINE void set(std::uint64_t& word, std::uint64_t first, std::uint64_t last) {
-    clashes_ |= word & mask(first, last);
-    word |= mask(first, last);
+  FERRY_INLINE void set(std::uint64_t& word, std::uint64_t bits) {
+    clashes_ |= word & bits;
+    word |= bits;
   }
 
   void add_any(address_range range, bool has_slots);
@@ -68,6 +75,7 @@ class alignas(64) marks {
   std::uint64_t* make(std::uint64_t page);
   void clear();
 
+  std::size_t few_;
   std::uint64_t clashes_ = 0;
   std::vector<address_range> listed_;
   std::vector<address_range> kept_clear_;
