@@ -30,8 +30,8 @@ class alignas(64) marks {
     const std::uint64_t first = begin / granule;
     const std::uint64_t last = (begin + bytes - 1) / granule;
     const entry& known = directory_[first / page_bits % directory_size];
-    if (last / word_bits - first / word_bits > 1 || known.page != last / page_bits + 1)
-        [[unlikely]] {
+    const bool is_short = last / word_bits - first / word_bits <= 1 && (first ^ last) < page_bits;
+    if (!is_short || known.page != first / page_bits + 1) [[unlikely]] {
       return add_any({begin, begin + bytes}, has_slots);
     }
     // One word or two, without a branch to tell which.
