@@ -70,11 +70,7 @@ FERRY_WITH_MASKS void output_stream::append_masked(std::span<const copy_order> o
 #endif
 
 void output_stream::operator()(std::span<const copy_order> orders) {
-  // For very short blocks, gathering takes more time than it saves.
-  constexpr std::size_t least_mean_size = 48;
-  std::size_t bytes = 0;
-  for (const copy_order& next : orders) bytes += next.size;
-  if (!streaming_ || bytes < least_mean_size * orders.size()) return copy_all(orders, false);
+  if (!streaming_) return copy_all(orders, false);
 #ifdef FERRY_HAS_MASKS
   if (has_masks()) return append_masked(orders);
 #endif

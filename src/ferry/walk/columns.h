@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/branchless.h>
 #include <ferry/format/config.h>
 #include <ferry/layout/scope.h>
 #include <ferry/walk/table.h>
@@ -41,6 +42,17 @@ struct column {
   bool grows = false;     ///< There is one, and `capacity` is filled.
   std::uint64_t capacity[column_length];
 };
+
+/// Asks for the records that the duplicates among these slots stand for, which may be anywhere.
+FERRY_INLINE void prefetch_originals(const table& records, const site& how,
+                                     std::span<const std::uint32_t> children,
+                                     std::uint32_t slot_index) {
+  if (!how.borrows() || how.target->slots.empty()) return;
+  for (const std::uint32_t first : children) {
+    const block& child = records[first + slot_index];
+    __builtin_prefetch(&records[choose(child.state == state::duplicate, child.link, 0)].link);
+  }
+}
 
 /// Gathers elements into rows, and calls `process(rows)` on them in order.
 template <class Process>

@@ -79,6 +79,14 @@ FERRY_INLINE std::uint64_t duplicate_finder::drop_part(wave part) {
       __builtin_prefetch(&entries_[home(entries[size++])], 1);
     }
     for (const std::uint64_t entry : std::span(entries, size)) {
+      const std::uint64_t first =
+          std::atomic_ref(entries_[home(entry)]).load(std::memory_order_relaxed);
+      const block& likely =
+          table_[choose(first >> 32 == entry >> 32 && first != 0, index_in(first), 0)];
+      __builtin_prefetch(&likely.address);
+      __builtin_prefetch(&likely.site_id);
+    }
+    for (const std::uint64_t entry : std::span(entries, size)) {
       std::uint32_t kept = 0;
       const std::uint32_t lost = insert<Concurrent>(
           entry, [&](std::uint32_t other) { return are_equal(other, index_in(entry)); }, kept);

@@ -1,4 +1,5 @@
 #include <ferry/base/parallel.h>
+#include <ferry/walk/footprint.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/runs.h>
 
@@ -224,6 +225,28 @@ class range_sorter {
   raw_vector<range> ranges_;
 };
 
+/// Once duplicates are dropped there is often no overlap left, and bitmaps show that sooner than a
+/// sort.
+bool bitmaps_clear(const table& records, std::span<const wave> suspects) {
+  const wave all{suspects.front().first, suspects.back().last};
+  if (suspects.size() != 1 || all.last - all.first < grain) return false;
+  const footprint::handle seen = footprint::make(records.threads);
+  run_ranges(
+      records.threads, all.last - all.first, grain, [&](std::size_t first, std::size_t last) {
+        marks& mine = seen->mine();
+        for (; first < last && !mine.is_doubtful(); first += grain) {
+          const wave part{static_cast<std::uint32_t>(all.first + first),
+                          static_cast<std::uint32_t>(all.first + std::min(first + grain, last))};
+          for_each_range(records, part,
+                         [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t)
+                             FERRY_INLINE_LAMBDA {
+                               mine.add(reinterpret_cast<const std::byte*>(begin), bytes, false);
+                             });
+        }
+      });
+  return seen->finish(records.threads);
+}
+
 }  // namespace
 
 std::uintptr_t end_of(const table& records, const range& memory) {
@@ -235,7 +258,8 @@ std::uintptr_t end_of(const table& records, const range& memory) {
 void find_clusters(const table& records,
                    function_ref<void(std::size_t, std::span<const range>)> found) {
   const std::vector<wave> suspects = suspect_records(records);
-  if (!suspects.empty()) range_sorter(records, suspects).sweep(found);
+  if (!suspects.empty() && !bitmaps_clear(records, suspects))
+    range_sorter(records, suspects).sweep(found);
 }
 
 }  // namespace ferry::detail
