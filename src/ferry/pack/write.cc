@@ -150,7 +150,9 @@ class writer {
     const std::uint64_t base = is_native ? device_address_ : 0;
     const std::uint64_t own_offset = is_native ? 0 : ~std::uint64_t{0};
     const std::uint64_t null = is_native ? 0 : null_offset;
-    prefetch_originals(table_, how, {rows.children, count}, index);
+    if (how.storage != storage::raw) {
+      prefetch_originals(table_, how, {rows.children, count}, index);
+    }
     for (std::size_t i = 0; i != count; ++i) {
       const block child = table_.child(rows.children[i] + index, how);
       const std::uint64_t offset = rows.offset[i] + at;

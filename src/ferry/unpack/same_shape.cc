@@ -190,7 +190,9 @@ class same_shape_reader {
     bool links_are_unchanged(const rows& elements, const rows& flat, std::uint32_t index) {
       const slot& member = elements.type->slots[index];
       if (member.site->storage == storage::node) return true;
-      prefetch_originals(table_, *member.site, {elements.children, elements.size}, index);
+      if (member.site->storage != storage::raw) {
+        prefetch_originals(table_, *member.site, {elements.children, elements.size}, index);
+      }
       column now;
       if (!arena_.read_column(flat.elements(), member, now)) return false;
       const auto base = reinterpret_cast<std::uintptr_t>(owner_.arena_.arena.data());

@@ -72,23 +72,35 @@ class leaf_reader {
   bool is_regular_ = true;
 };
 
-void mark_leaves(const table& records, const sheet& part, const leaf* leaves, marks& seen) {
+/// Leaves that follow each other closely are marked as one. No block of malloc's fits in so small a
+/// gap, and any other that does only causes doubt.
+void mark_leaves(const table& records, const sheet& part, marks& seen) {
+  constexpr std::uint64_t small_gap = 32;
+  constexpr std::uint64_t longest_run = 2000;
   const block& parent = records[part.parent];
-  const leaf_kinds of_sheet(records, part);
-  const std::span<const leaf_kind> kinds = of_sheet.all();
-  const std::uint64_t count = part.children.last - part.children.first;
-  for (std::size_t s = 0; s != kinds.size(); ++s) {
-    const leaf_kind kind = kinds[s];
-    const std::byte* const holder = parent.address;
-    const std::uint64_t holder_size = kind.model.site().storage == storage::sequence
-                                          ? parent.count * parent.type().size[host_geometry]
-                                          : 0;
-    for (std::uint64_t i = s; i < count; i += kinds.size()) {
-      const leaf next = leaves[i];
-      if (next.count == 0 || lies_inside(next.address, holder, holder_size)) continue;
-      seen.add(next.address, next.count * kind.size + kind.terminator, false);
-    }
-  }
+  const std::byte* const holder = parent.address;
+  const std::uint64_t holder_size = parent.count * parent.type().size[host_geometry];
+  const std::byte* start = nullptr;
+  std::uint64_t length = 0;
+  for_each_leaf(records, part, 0, part.children.last - part.children.first,
+                leaf_kinds(records, part).all(),
+                [&](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
+                  if (next.count == 0) return;
+                  if (lies_inside(next.address, holder, holder_size) &&
+                      kind.model.site().storage == storage::sequence)
+                    return;
+                  const std::uint64_t bytes = next.count * kind.size + kind.terminator;
+                  const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(next.address) -
+                                               reinterpret_cast<std::uintptr_t>(start);
+                  if (offset - length < small_gap && offset + bytes < longest_run) {
+                    length = offset + bytes;
+                    return;
+                  }
+                  if (length != 0) seen.add(start, length, false);
+                  start = next.address;
+                  length = bytes;
+                });
+  if (length != 0) seen.add(start, length, false);
 }
 
 }  // namespace
@@ -134,7 +146,7 @@ bool read_leaves(const table& records, sheet& part, leaf* out, marks* seen) {
   queue.flush();
   if (!leaves.is_regular() || seen == nullptr) return leaves.is_regular();
   if (out != nullptr) {
-    mark_leaves(records, part, out, *seen);
+    mark_leaves(records, part, *seen);
   } else {
     for (const address_range hull : leaves.hulls()) {
       if (hull.end != 0) seen->keep_clear(hull);
