@@ -14,11 +14,13 @@ bazel() {
 trap 'bazel clean --expunge 2>/dev/null; rm -rf "$work"' EXIT
 
 # configure FLAG: a user's .bazelrc. The host tools are built unoptimised only to save time.
+# Bazel's sandbox has a /tmp of its own, which would hide a checkout that lies there.
 configure() {
   cat >.bazelrc <<EOF
 common $1 --distdir=$work --noshow_progress --test_output=errors
 build --cxxopt=-std=c++20 --copt=-Wall --copt=-Wextra --copt=-Werror
 build --incompatible_strict_action_env --host_compilation_mode=fastbuild
+build --sandbox_add_mount_pair=$ferry_root
 EOF
 }
 
