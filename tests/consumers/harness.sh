@@ -12,9 +12,11 @@ cd "$work/app" || exit
 # shellcheck disable=SC2034 # The scripts that source this one use both.
 read -r archive_sha256 archive < <("$ferry_root/tools/release.sh" "$work")
 
-nvcc=${CUDA_PATH:+$CUDA_PATH/bin/}nvcc
-toolkit=$(dirname "$(dirname "$(readlink -f "$(command -v "$nvcc")")")")
-[[ -x $toolkit/bin/nvcc ]] || die "these tests need a CUDA toolkit: put nvcc on PATH or set CUDA_PATH"
+# The nvcc on PATH may be a script or a link. A dry run names the folder of what it leads to.
+nvcc_dir=$("${CUDA_PATH:+$CUDA_PATH/bin/}nvcc" --dryrun any.cu 2>&1 | sed -n 's/^#\$ _HERE_=//p') ||
+  die "these tests need a CUDA toolkit: put nvcc on PATH or set CUDA_PATH"
+# shellcheck disable=SC2034 # The scripts that source this one use it.
+toolkit=$(dirname "$(dirname "$(readlink -f "$nvcc_dir/nvcc")")")
 
 # check FUNCTION: runs it until a command fails, and shows its output only then.
 failures=0

@@ -81,6 +81,28 @@ core_needs_no_other_library() {
   [[ ! $deps =~ flatbuffers|googletest|benchmark|xxhash|cli11|nlohmann_json|cuda ]]
 }
 
+# Builds with the toolkit that the nvcc in the folder ./bin leads to.
+with_nvcc_from_bin() {
+  (
+    unset CUDA_PATH
+    PATH=$PWD/bin:$PATH bazel test //:all
+  )
+  rm -r bin
+}
+
+nvcc_behind_a_script() {
+  mkdir bin
+  printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$toolkit/bin/nvcc" >bin/nvcc
+  chmod +x bin/nvcc
+  with_nvcc_from_bin
+}
+
+nvcc_behind_a_link() {
+  mkdir bin
+  ln -s "$toolkit/bin/nvcc" bin/nvcc
+  with_nvcc_from_bin
+}
+
 # As with rules_cuda: the project brings a shared runtime, and Ferry looks for no toolkit.
 projects_own_cuda_runtime() {
   local library
@@ -108,5 +130,7 @@ check bzlmod_from_path
 check bzlmod_from_git
 check bzlmod_from_archive
 check core_needs_no_other_library
+check nvcc_behind_a_script
+check nvcc_behind_a_link
 check projects_own_cuda_runtime
 ((failures == 0))

@@ -30,6 +30,8 @@ cc_library(
 
 _CONFIG = "NVCC = %r\nNVCC_VERSION = %r\nCUDA_INCLUDE = %r\n"
 
+_REMEDY = "set CUDA_PATH to a toolkit from NVIDIA or conda-forge, or to none for a host-only build"
+
 def _find_nvcc(rctx):
     root = rctx.os.environ.get("CUDA_PATH")
     if root == "none":
@@ -37,17 +39,25 @@ def _find_nvcc(rctx):
     if root:
         nvcc = rctx.path(root + "/bin/nvcc")
         if not nvcc.exists:
-            fail("CUDA_PATH=%s has no bin/nvcc (set CUDA_PATH=none for a host-only build)" % root)
+            fail("CUDA_PATH=%s has no bin/nvcc (%s)" % (root, _REMEDY))
         return nvcc
     default = rctx.path("/usr/local/cuda/bin/nvcc")
     return rctx.which("nvcc") or (default if default.exists else None)
+
+def _real_nvcc(rctx, nvcc):
+    """The compiler that `nvcc` runs, which may be a script, a link or a compiler cache."""
+    steps = rctx.execute([nvcc, "--dryrun", "any.cu"]).stderr
+    _, found, rest = steps.partition("#$ _HERE_=")
+    if not found:
+        fail("%s does not run (%s): %s" % (nvcc, _REMEDY, steps))
+    return rctx.path(rest.splitlines()[0] + "/nvcc").realpath
 
 def _find_file(rctx, root, folders, name):
     for folder in folders:
         path = rctx.path("%s/%s/%s" % (root, folder, name))
         if path.exists:
             return path
-    fail("The CUDA toolkit at %s has no %s in any of %s" % (root, name, folders))
+    fail("The CUDA toolkit at %s has no %s in any of %s (%s)" % (root, name, folders, _REMEDY))
 
 def _cuda_repository_impl(rctx):
     nvcc = _find_nvcc(rctx)
@@ -56,7 +66,8 @@ def _cuda_repository_impl(rctx):
         rctx.file("config.bzl", _CONFIG % ("", "", ""))
         return
 
-    root = nvcc.realpath.dirname.dirname
+    nvcc = _real_nvcc(rctx, nvcc)
+    root = nvcc.dirname.dirname
     target = "targets/%s-linux/" % ("sbsa" if rctx.os.arch == "aarch64" else "x86_64")
     include = _find_file(rctx, root, [target + "include", "include"], "cuda_runtime.h").dirname
     cudart = _find_file(rctx, root, [target + "lib", "lib64", "lib"], "libcudart_static.a")
@@ -65,7 +76,7 @@ def _cuda_repository_impl(rctx):
     rctx.symlink(include, "include")
     rctx.symlink(cudart, "libcudart_static.a")
     rctx.file("BUILD", _BUILD)
-    rctx.file("config.bzl", _CONFIG % (str(nvcc.realpath), version, str(include)))
+    rctx.file("config.bzl", _CONFIG % (str(nvcc), version, str(include)))
 
 cuda_repository = repository_rule(
     doc = "The toolkit at CUDA_PATH, else that of the nvcc on PATH, else /usr/local/cuda.",
