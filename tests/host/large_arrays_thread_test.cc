@@ -68,7 +68,7 @@ TEST(LargeArrays, GiveTheSameBytesWhereverTheirBlocksLie) {
 
 TEST(LargeArrays, GiveTheSameBytesWhenStreamed) {
   table data(6000);
-  for (const std::size_t longest : {0, 200'000}) {  // The second is too long for a leaf.
+  for (const std::size_t longest : {0, 200'000}) {
     data.all[17].weights.resize(longest, 2);
     for (const unsigned threads : {1, 16}) {
       const auto arena = ferry::pack(data.all, ferry::options{.threads = threads});

@@ -90,6 +90,67 @@ TEST_F(Batch, GivesOneKernelManyScatteredItems) {
   }
 }
 
+TEST_F(Batch, TreatsItemsThatLieSideBySideLikeAnyOthers) {
+  std::vector<Row> rows(5000, Row{{1, 2}});
+  std::list<Row> scattered(3, Row{{4}});
+  std::vector<double> scales(7, 0.5);
+  ferry::batch batch;
+  const auto numbers = batch.add_each(scales);
+  const auto few = batch.add_each(scattered);
+  const auto many = batch.add_each(rows);
+  EXPECT_EQ(batch.size(), 5010);
+  auto on_gpu = ferry::upload(batch);
+  EXPECT_EQ(&on_gpu[many][4999], on_gpu[many[4999]]);
+  EXPECT_EQ(&on_gpu[few][2], on_gpu[few[2]]);
+  for (const auto items : {on_gpu[few], on_gpu[many]}) {
+    for (std::size_t i = 0; i != items.size(); ++i) add_up(items[i]);
+  }
+  on_gpu[numbers][6] = 8;
+
+  on_gpu.download({many[4000], numbers[6]});
+  EXPECT_EQ((ints{rows[3999].sum, rows[4000].sum, rows[4001].sum}), (ints{0, 3, 0}));
+  EXPECT_EQ(scales[6], 8);
+  on_gpu[many][7].values.clear();
+  on_gpu.download();
+  EXPECT_EQ((ints{rows[0].sum, rows[4999].sum, scattered.back().sum}), (ints{3, 3, 4}));
+  EXPECT_TRUE(rows[7].values.empty());
+  on_gpu[many][4500].values.push_back(1);
+  EXPECT_FERRY_ERROR(on_gpu.download(), "item 4510, Row.values");
+}
+
+struct Samples {
+  int* values;
+};
+FERRY_DESCRIBE(Samples, (values, ferry::array(root.count)));
+
+struct Probe {
+  int count;
+  Samples samples;
+};
+FERRY_DESCRIBE(Probe, count, samples);
+
+TEST_F(Batch, MakesEachItemTheRootOfItsRules) {
+  ints values{1, 2, 3, 4};
+  std::vector<Probe> probes{{1, {values.data()}}, {3, {&values[1]}}};
+  ferry::batch batch;
+  const auto group = batch.add_each(probes);
+  const auto arena = ferry::pack(batch);
+  EXPECT_EQ(arena[group][1].samples.values[2], 4);
+}
+
+TEST_F(Batch, KeepsPointersToItemsThatLieSideBySide) {
+  std::vector<Row> rows(100);
+  Cursors cursors{&rows[50].sum, nullptr};
+  ferry::batch batch;
+  const auto group = batch.add_each(rows);
+  const auto pointers = batch.add(cursors);
+  auto on_gpu = ferry::upload(batch);
+  EXPECT_EQ(on_gpu[pointers]->first.get(), &on_gpu[group][50].sum);
+  on_gpu[group][49].sum = on_gpu[group][50].sum = 9;
+  on_gpu.download({group[50]});
+  EXPECT_EQ((ints{rows[49].sum, rows[50].sum}), (ints{0, 9}));
+}
+
 TEST_F(Batch, MixesLargeItemsWithSmallOnes) {
   std::vector<Row> large(20'000, Row{{1, 2}});
   std::vector<Row> small(3, Row{{5}});

@@ -4,10 +4,13 @@
 
 #include "tests/mock_cuda/fluid.h"
 #include "tests/support/errors.h"
+#include "tests/support/tracks.h"
 
 namespace {
 
 using namespace fluids;
+using ferry::test::make_tracks;
+using ferry::test::tracks;
 using Waves = fake_cuda::test;
 
 Fluid many_cells(int count) {
@@ -30,6 +33,16 @@ TEST_F(Waves, GiveTheSameBytesAsOneCopyWhereverTheyAreCut) {
         EXPECT_TRUE(std::equal(packed.bytes().begin(), packed.bytes().end(), start)) << bound;
       }
     }
+  }
+}
+
+TEST_F(Waves, CutArraysOfPointersAndLongLeavesAnywhere) {
+  const tracks all = make_tracks(300, 1);
+  const auto packed = ferry::pack(all);
+  for (const std::size_t bound : {400, 777, 5000, 100'000}) {
+    auto on_gpu = ferry::upload(all, ferry::overlap{bound});
+    const auto back = on_gpu.download();
+    EXPECT_TRUE(std::ranges::equal(back.bytes(), packed.bytes())) << bound;
   }
 }
 

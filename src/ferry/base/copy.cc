@@ -1,5 +1,5 @@
 #include <ferry/base/copy.h>
-#include <ferry/base/masked_copy.h>
+#include <ferry/base/short_copy.h>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -7,33 +7,15 @@
 
 namespace ferry::detail {
 
-namespace {
-
-FERRY_INLINE void write_zeros(const copy_order& next) {
-  if (next.before != 0) zero_bytes(next.to - next.before, next.before);
-  if (next.after != 0) zero_bytes(next.to + next.size, next.after);
-}
-
-#ifdef FERRY_HAS_MASKS
-FERRY_WITH_MASKS void copy_all_masked(std::span<const copy_order> orders, bool streaming) {
-  for (const copy_order next : orders) {
-    write_zeros(next);
-    next.size > 64 ? copy_bytes(next.to, next.from, next.size, streaming)
-                   : copy_masked(next.to, next.from, next.size);
-  }
-}
-#endif
-
-}  // namespace
-
 void copy_all(std::span<const copy_order> orders, bool streaming) {
-#ifdef FERRY_HAS_MASKS
-  if (has_masks()) return copy_all_masked(orders, streaming);
-#endif
-  for (const copy_order next : orders) {
-    write_zeros(next);
-    copy_bytes(next.to, next.from, next.size, streaming);
-  }
+  with_short_copy(64, [=]<class Copy>(Copy) FERRY_INLINE_LAMBDA {
+    for (const copy_order next : orders) {
+      if (next.before != 0) zero_bytes(next.to - next.before, next.before);
+      if (next.after != 0) zero_bytes(next.to + next.size, next.after);
+      next.size > 64 ? copy_bytes(next.to, next.from, next.size, streaming)
+                     : Copy::copy(next.to, next.from, next.size);
+    }
+  });
 }
 
 #ifdef __x86_64__

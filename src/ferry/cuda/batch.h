@@ -34,16 +34,24 @@ class basic_batch {
     return {list_.add(detail::item_root<Context>(item))};
   }
 
-  /// Adds each element of `range` as an item of its own. They need not be next to each other.
+  /// Adds each element of `range` as an item of its own. They need not be next to each other,
+  /// but are packed sooner if they are.
   template <std::ranges::input_range Range, class Element = std::ranges::range_reference_t<Range>>
   handles<std::remove_reference_t<Element>> add_each(Range&& range) {
     static_assert(
         std::is_lvalue_reference_v<Element> && std::ranges::forward_range<Range> &&
             (std::ranges::borrowed_range<Range> || std::ranges::view<Range>),
         "ferry: a batch holds only the addresses of its items; keep these in a container");
-    if constexpr (std::ranges::sized_range<Range>) list_.expect(std::ranges::size(range));
+    using item = std::remove_cvref_t<Element>;
     const std::size_t first = size();
-    for (auto& item : range) add(item);
+    if constexpr (std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
+                  !detail::kind_is<item, detail::kind::span, detail::kind::string_view>) {
+      if (!std::ranges::empty(range))
+        list_.add(detail::item_root<Context>(*std::ranges::data(range)), std::ranges::size(range));
+    } else {
+      if constexpr (std::ranges::sized_range<Range>) list_.expect(std::ranges::size(range));
+      for (auto& next : range) add(next);
+    }
     return {list_.group_from(first)};
   }
 

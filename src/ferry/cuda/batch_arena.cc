@@ -27,18 +27,30 @@ void batch_arena::check(const any_handle& named) const {
   }
 }
 
+std::uint32_t batch_arena::root_of_item(std::size_t item) const {
+  const std::span<const root> all = placed()->roots();
+  return std::ranges::upper_bound(all, item, {}, &root::item) - all.begin() - 1;
+}
+
 std::byte* batch_arena::address_of(const any_handle& item) const {
   check(item);
-  return base_ + placed()->root_offset(item.first);
+  const std::uint32_t index = root_of_item(item.first);
+  const root& run = placed()->roots()[index];
+  return base_ + placed()->root_offset(index) +
+         (item.first - run.item) * run.type->type().size[flat_geometry];
 }
 
 const std::uint64_t* batch_arena::offsets_of(const any_handle& group) const {
   check(group);
-  return group.count == 0 ? nullptr : index_in(base_, *placed()) + group.first;
+  if (group.count == 0) return nullptr;
+  const std::uint32_t first = root_of_item(group.first);
+  return placed()->roots()[first].count >= group.count ? nullptr
+                                                       : index_in(base_, *placed()) + first;
 }
 
 std::vector<root> batch_arena::only(const std::vector<any_handle>& chosen) const {
-  const std::span<const root> all = placed()->roots();
+  const std::span<const root> all =
+      reporting_exhaustion("batch", [&] { return placed()->item_by_item().roots(); });
   auto roots = reporting_exhaustion("batch", [&] { return std::vector(all.begin(), all.end()); });
   for (root& item : roots) item.read_only = true;
   for (const any_handle& named : chosen) {
@@ -70,10 +82,8 @@ void device_batch::download(const std::vector<any_handle>& chosen, stream_view s
 }
 
 host_batch::host_batch(const detail::batch_list& list) : batch_arena(list), image_(placed()) {
-  const std::span<std::byte> bytes = image_.bytes();
-  detail::reporting_exhaustion("pack", [&] { placed()->write(bytes.data()); });
-  std::ranges::fill(bytes.subspan(placed()->regions().upload_end), std::byte{0});
-  set_base(bytes.data());
+  image_.write();
+  set_base(image_.bytes().data());
 }
 
 void host_batch::unpack() const {

@@ -26,7 +26,9 @@ class batch_arena {
   /// The flat items of an `add_each`, likewise.
   template <class T>
   items<T> operator[](const handles<T>& group) const& {
-    return {base_, offsets_of(group), group.size()};
+    const std::uint64_t* const offsets = offsets_of(group);
+    return {offsets != nullptr || group.size() == 0 ? base_ : address_of(group), offsets,
+            group.size()};
   }
 
   template <class T>
@@ -35,7 +37,7 @@ class batch_arena {
   void operator[](const handles<T>&) && = delete;
 
   /// The region that `options::spare` reserved.
-  ferry::spare spare() const& { return spare_at(base_, *placed()); }
+  ferry::spare spare() const& { return spare_at(base_, placed()->regions()); }
   void spare() && = delete;
 
  protected:
@@ -52,6 +54,9 @@ class batch_arena {
  private:
   void check(const any_handle& named) const;
   std::byte* address_of(const any_handle& item) const;
+  std::uint32_t root_of_item(std::size_t item) const;
+
+  /// Null if they lie side by side.
   const std::uint64_t* offsets_of(const any_handle& group) const;
 
   std::shared_ptr<const plan> plan_;

@@ -37,12 +37,16 @@ template <class T>
 class items {
  public:
   items() = default;
+
+  /// With no `offsets`, the items lie side by side from `arena` on.
   items(std::byte* arena, const std::uint64_t* offsets, std::size_t count)
       : arena_(arena), offsets_(offsets), count_(count) {}
 
   FERRY_HD std::size_t size() const { return count_; }
   FERRY_HD flat<T>& operator[](std::size_t index) const {
-    return *reinterpret_cast<flat<T>*>(arena_ + offsets_[detail::in_range(index, count_)]);
+    index = detail::in_range(index, count_);
+    return *reinterpret_cast<flat<T>*>(
+        arena_ + (offsets_ != nullptr ? offsets_[index] : index * sizeof(flat<T>)));
   }
 
  private:

@@ -21,18 +21,24 @@ class batch_list {
   batch_list& operator=(batch_list&& other) noexcept;
 
   std::uint64_t id() const { return id_; }
-  std::size_t size() const { return roots_.size(); }
+  std::size_t size() const { return size_; }
 
-  any_handle add(root item) {
-    if (item.is_view) item.address = keep_view(item);
-    roots_.push_back(item);
-    return {id_, size() - 1, 1};
+  /// Adds `first`, and the items that follow it in memory, to make `count`.
+  any_handle add(root first, std::size_t count = 1) {
+    if (count > most_items - size_) throw_too_many();
+    if (first.is_view) first.address = keep_view(first);
+    first.count = count;
+    first.is_run = count > 1;
+    first.item = size_;
+    roots_.push_back(first);
+    size_ += count;
+    return {id_, first.item, count};
   }
 
   /// Makes room for `count` more items.
   void expect(std::size_t count);
 
-  /// Names the items from `first` on, and makes the arena list their offsets.
+  /// Names the items from `first` on, and makes the arena list their offsets if they are no run.
   any_handle group_from(std::size_t first);
 
   void clear() noexcept;
@@ -41,6 +47,9 @@ class batch_list {
   std::shared_ptr<const plan> place() const;
 
  private:
+  static constexpr std::size_t most_items = block::none / 2;
+
+  [[noreturn]] static void throw_too_many();
   static std::uint64_t new_id() noexcept;
   const void* keep_view(const root& view);
 
@@ -48,6 +57,7 @@ class batch_list {
   std::vector<root> roots_;
   std::forward_list<std::array<std::uint64_t, 2>> views_;  ///< Copies of items that are spans.
   std::uint64_t id_ = new_id();
+  std::uint32_t size_ = 0;
   bool needs_index_ = false;
 };
 

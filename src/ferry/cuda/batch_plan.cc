@@ -17,6 +17,7 @@ std::vector<root> followed_by(std::span<const root> items, const batch_index& in
   roots.reserve(items.size() + 1);
   roots.assign(items.begin(), items.end());
   roots.push_back(item_root<none>(index));
+  if (!items.empty()) roots.back().item = items.back().item + items.back().count;
   return roots;
 }
 

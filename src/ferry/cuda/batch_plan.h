@@ -21,7 +21,7 @@ root item_root(T& item) {
   return result;
 }
 
-/// A plan of `items` and then of one more root, the *index*, which lists their offsets.
+/// A plan of `items` and then of one more root, the *index*, which lists each root's offset.
 std::shared_ptr<const plan> plan_with_index(std::span<const root> items, settings options);
 
 /// Where that list is, in an arena of such a plan.

@@ -1,6 +1,6 @@
 #include <ferry/base/out_of_memory.h>
+#include <ferry/base/threaded_bytes.h>
 #include <ferry/cuda/device_image.h>
-#include <ferry/cuda/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/format/error.h>
 
@@ -62,12 +62,7 @@ std::byte* device_image::host() {
   return pinned_.data();
 }
 
-spare device_image::spare_in(std::byte* base) const {
-  const std::uint64_t offset = map().regions().spare;
-  if (offset == 0)
-    throw error("arena", "it has no spare region", "pass ferry::options{.spare = bytes}");
-  return spare(reinterpret_cast<spare_header*>(base + offset));
-}
+spare device_image::spare_in(std::byte* base) const { return spare_at(base, map().regions()); }
 
 statistics device_image::stats() const {
   const regions& parts = map().regions();

@@ -1,9 +1,9 @@
 // From the device to host objects.
 
 #include <ferry/base/out_of_memory.h>
+#include <ferry/base/threaded_bytes.h>
 #include <ferry/cuda/device_image.h>
 #include <ferry/cuda/partial.h>
-#include <ferry/cuda/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
 #include <ferry/host/context.h>

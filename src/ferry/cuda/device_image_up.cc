@@ -1,9 +1,9 @@
 // From host objects to the device.
 
 #include <ferry/base/out_of_memory.h>
+#include <ferry/base/threaded_bytes.h>
 #include <ferry/cuda/device_image.h>
 #include <ferry/cuda/partial.h>
-#include <ferry/cuda/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
 

@@ -58,7 +58,7 @@ class pipeline {
       if constexpr (std::invocable<Launch&, items<T>, cudaStream_t>) {
         launch(part, stream);
       } else {
-        launch(part, stream, detail::spare_at(arena, from));
+        launch(part, stream, detail::spare_at(arena, from.regions()));
       }
     };
     return {std::make_shared<Launch>(std::move(callable)), call};

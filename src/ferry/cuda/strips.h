@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ferry/format/encoding.h>
+
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -7,14 +9,6 @@
 // Turns the parts of an arena that must move into few copies.
 
 namespace ferry::detail {
-
-/// Offsets in an arena.
-struct byte_range {
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-
-  std::uint64_t size() const { return end - begin; }
-};
 
 /// Bytes that must move, at the start of a block that ends at `limit`.
 struct filled_range : byte_range {

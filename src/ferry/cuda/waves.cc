@@ -1,5 +1,5 @@
 #include <ferry/base/copy.h>
-#include <ferry/cuda/threaded_bytes.h>
+#include <ferry/base/threaded_bytes.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
 #include <ferry/format/header.h>
@@ -39,20 +39,24 @@ class staging_pair {
 class window_cutter {
  public:
   window_cutter(const plan& from, std::uint64_t size)
-      : records_(from.records()),
+      : records_(from.brief_records()),
         regions_(from.regions()),
         size_(size),
         end_(sizeof(header) + from.settings().context.size()) {}
 
   std::vector<window> cut() && {
     cut_group({end_, regions_.download_begin});
+    cut_sheets(group::input);
     cut_group({regions_.download_begin, regions_.blocks_end});
+    cut_sheets(group::in_and_out);
     end_ = regions_.upload_end;
-    close(0);
+    close(no_records);
     return std::move(windows_);
   }
 
  private:
+  static constexpr wave no_records = {block::none, 0};
+
   std::uint64_t element_size(std::uint32_t i) const {
     return records_[i].type().size[records_.arena_geometry];
   }
@@ -62,40 +66,50 @@ class window_cutter {
 
   /// Within a group, offsets ascend with the records, so a block that fits vouches for those
   /// before.
-  void cut_group(byte_range group) {
+  void cut_group(byte_range within) {
     constexpr std::uint32_t stride = 256;
     const auto is_in_group = [&](std::uint64_t i) {
       return i < records_.size() && records_[i].state == state::placed &&
-             records_[i].offset >= group.begin && records_[i].offset < group.end;
+             records_[i].offset >= within.begin && records_[i].offset < within.end;
     };
-    for (std::uint32_t i = 0; end_ < group.end; ++i) {
+    for (std::uint32_t i = 0; i != records_.size() && end_ < within.end; ++i) {
       if (!is_in_group(i)) continue;
       open_.first = std::min(open_.first, i);
       while (is_in_group(std::uint64_t{i} + stride) && end_of(i + stride) <= begin_ + size_)
         i += stride;
-      add(i);
+      open_.last = std::max(open_.last, i + 1);
+      add({records_[i].offset, end_of(i)}, element_size(i), {i, i + 1});
     }
   }
 
-  void add(std::uint32_t i) {
-    const std::uint64_t start = records_[i].offset;
-    const std::uint64_t unit = element_size(i);
-    while (end_of(i) > begin_ + size_ && end_ != end_of(i)) {
+  /// Leaves come last in each group. Those that are rows cannot be cut.
+  void cut_sheets(group which) {
+    for (const sheet& part : records_.sheets) {
+      const sheet_share& share = part.shares[which];
+      const layout& target = *part.type->slots[0].site->target;
+      if (share.size() != 0)
+        add({share.start, share.end}, part.filled != 0 ? target.size[records_.arena_geometry] : 1,
+            no_records);
+    }
+  }
+
+  /// Adds elements of `unit` bytes, which belong to `records`.
+  void add(byte_range elements, std::uint64_t unit, wave records) {
+    const auto [start, end] = elements;
+    while (end > begin_ + size_ && end_ != end) {
       const std::uint64_t fitting = begin_ + size_ > start ? (begin_ + size_ - start) / unit : 0;
       if (fitting != 0) end_ = std::max(end_, start + fitting * unit);
       if (end_ == begin_) end_ = std::max(begin_, start) + unit;
-      open_.last = std::max(open_.last, i + 1);
-      close(i);
+      close(records);
     }
-    open_.last = std::max(open_.last, i + 1);
-    end_ = end_of(i);
+    end_ = end;
   }
 
-  void close(std::uint32_t next) {
+  void close(wave next) {
     if (end_ != begin_)
       windows_.push_back({begin_, end_, {std::min(open_.first, open_.last), open_.last}});
     begin_ = end_;
-    open_ = {next, next};
+    open_ = next;
   }
 
   const table& records_;
@@ -103,7 +117,7 @@ class window_cutter {
   std::uint64_t size_;
   std::uint64_t begin_ = 0;
   std::uint64_t end_;
-  wave open_ = {0, 0};
+  wave open_ = no_records;
   std::vector<window> windows_;
 };
 

@@ -21,6 +21,14 @@ inline constexpr std::uint64_t max_capacity = 0x7fff'ffff;
 /// The largest arena, and so the largest block in one.
 inline constexpr std::uint64_t max_bytes = std::uint64_t{1} << 46;
 
+/// Offsets in an arena.
+struct byte_range {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+
+  std::uint64_t size() const { return end - begin; }
+};
+
 /// The size of a vector, string or span, in one word so that one atomic addition appends.
 ///
 ///     fixed     | size: 62                 | refused: 1 | 0 |

@@ -31,7 +31,7 @@ class arena {
   void bytes() const&& = delete;
 
   /// The region that `options::spare` reserved.
-  ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), plan()); }
+  ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), plan().regions()); }
 
   statistics stats() const { return plan().stats(); }
 

@@ -1,9 +1,8 @@
 #include <ferry/base/out_of_memory.h>
-#include <ferry/base/parallel.h>
+#include <ferry/base/threaded_bytes.h>
 #include <ferry/format/error.h>
 #include <ferry/host/image.h>
 
-#include <cstring>
 #include <utility>
 
 namespace ferry::detail {
@@ -17,19 +16,18 @@ image::image(std::span<const root> roots, settings options)
     : image(reporting_exhaustion("pack", [&] {
         return std::make_shared<const detail::plan>(roots, std::move(options));
       })) {
-  reporting_exhaustion("pack", [&] { plan_->write(memory_.data()); });
-  const std::span<std::byte> rest = bytes().subspan(plan_->regions().upload_end);
-  run_ranges(plan_->brief_records().threads, rest.size(), 1 << 20,
-             [&](std::size_t first, std::size_t last) {
-               std::memset(rest.data() + first, 0, last - first);
-             });
+  write();
 }
 
-spare spare_at(std::byte* base, const plan& from) {
-  if (from.regions().spare == 0) {
+void image::write() const {
+  reporting_exhaustion("pack", [&] { plan_->write(memory_.data()); });
+  zero_on_threads(bytes().subspan(plan_->regions().upload_end), plan_->brief_records().threads);
+}
+
+spare spare_at(std::byte* base, const regions& parts) {
+  if (parts.spare == 0)
     throw error("arena", "it has no spare region", "pass ferry::options{.spare = bytes}");
-  }
-  return spare(reinterpret_cast<spare_header*>(base + from.regions().spare));
+  return spare(reinterpret_cast<spare_header*>(base + parts.spare));
 }
 
 }  // namespace ferry::detail

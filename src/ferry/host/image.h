@@ -20,6 +20,9 @@ class image {
   /// Memory for an arena of this plan, for the caller to fill.
   explicit image(std::shared_ptr<const detail::plan> plan);
 
+  /// Fills it from the objects that were planned for.
+  void write() const;
+
   std::span<std::byte> bytes() const { return {memory_.data(), plan_->regions().size}; }
   const std::shared_ptr<const detail::plan>& plan() const { return plan_; }
 
@@ -28,7 +31,7 @@ class image {
   host_memory memory_;
 };
 
-/// The spare region of an arena of this plan that starts at `base`. Throws if it has none.
-spare spare_at(std::byte* base, const plan& from);
+/// The spare region of an arena that starts at `base`. Throws if it has none.
+spare spare_at(std::byte* base, const regions& parts);
 
 }  // namespace ferry::detail

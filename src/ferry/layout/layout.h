@@ -83,6 +83,9 @@ struct layout {
 
   /// Whether it has a few slots, and each leads to a plain array. Set by `root_type`.
   mutable bool ends_in_leaves = false;
+
+  /// Whether its one slot points at one object of such a type. Set by `root_type`.
+  mutable bool points_at_leaves = false;
 };
 
 inline constexpr std::size_t most_leaf_slots = 16;

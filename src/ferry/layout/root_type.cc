@@ -73,6 +73,7 @@ class explorer {
     for (const slot& member : type.slots) {
       const storage how = member.site->storage;
       root_.borrows |= member.site->borrows();
+      root_.is_named |= (member.site->names & names_root) != 0;
       root_.has_keys |= member.site->keyed;
       const bool is_raw = how == storage::raw && !member.site->polymorphic && !member.site->pinned;
       if (!is_raw && how != storage::when && root_.not_native.empty()) {
@@ -110,6 +111,14 @@ bool ends_in_leaves(const layout& type) {
          });
 }
 
+bool points_at_leaves(const layout& type) {
+  if (type.slots.size() != 1) return false;
+  const site& how = *type.slots[0].site;
+  return how.is_plain && how.shape == shape::one && ends_in_leaves(*how.target) &&
+         !reads_its_holder(*how.target) &&
+         std::ranges::max(how.target->alignment) <= most_leaf_alignment;
+}
+
 const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
@@ -122,6 +131,7 @@ const root_type& build(const layout& (*root)(), const layout& (*context)()) {
     // Other threads may be reading what an earlier root has set.
     if (!type->contextual && reads_its_holder(*type)) type->contextual = true;
     if (!type->ends_in_leaves && ends_in_leaves(*type)) type->ends_in_leaves = true;
+    if (!type->points_at_leaves && points_at_leaves(*type)) type->points_at_leaves = true;
   }
   return *result.release();
 }

@@ -21,7 +21,8 @@ struct root_type {
   const layout* context = nullptr;
   std::vector<const layout*> layouts;  ///< The root's first, and each once.
   std::uint64_t fingerprint = 0;
-  bool borrows = false;  ///< Two slots may lead to the same memory.
+  bool borrows = false;   ///< Two slots may lead to the same memory.
+  bool is_named = false;  ///< A rule reads `root`.
   bool has_keys = false;
   bool has_bools = false;
   bool has_opaque = false;

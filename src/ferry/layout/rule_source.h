@@ -159,18 +159,25 @@ struct store_result {
   template <class Rule>
   FERRY_INLINE void operator()(const Rule& rule) const {
     const rule_values& values = rule.values;
-    *out = {values.count.value(),  values.capacity.value(),
-            values.choice.value(), values.alignment.value(),
-            values.array,          values.has_capacity,
-            values.or_null};
+    out.last = {values.count.value(),  values.capacity.value(),
+                values.choice.value(), values.alignment.value(),
+                values.array,          values.has_capacity,
+                values.or_null};
+    *out.counts++ = out.last.count;
+    if (values.has_capacity) *out.capacities++ = out.last.capacity;
+    out.low_bits |= static_cast<std::uint64_t>(out.last.alignment) - 1;
   }
 
-  rule_result* out;
+  rule_results& out;
 };
 
 template <class Source>
-void evaluate(scope& in, std::span<const frame> elements, const slot& member, rule_result* out) {
-  for (const frame& element : elements) Source::with(in, {&element, &member}, store_result{out++});
+void evaluate(scope& in, const strided& elements, const slot& member, rule_results& out) {
+  rule_results in_registers = out;
+  elements.each([&](const frame& element) FERRY_INLINE_LAMBDA {
+    Source::with(in, {&element, &member}, store_result{in_registers});
+  });
+  out = in_registers;
 }
 
 }  // namespace ferry::detail

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <ferry/format/config.h>
 #include <ferry/layout/layout.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace ferry::detail {
 
@@ -19,6 +21,25 @@ struct frame {
   std::uint32_t record = no_record;  ///< The block, if a walk has recorded it.
   const frame* outer = nullptr;      ///< Otherwise, the element that leads here,
   const slot* via = nullptr;         ///< and through which slot.
+};
+
+/// Elements of one type: `length` consecutive ones from each of `starts` on.
+struct strided {
+  std::size_t size() const { return starts.size() * length; }
+
+  /// Calls `visit(frame)` on each.
+  template <class Visit>
+  FERRY_INLINE void each(Visit visit) const {
+    const std::size_t count = length;
+    const std::uint64_t step = stride;
+    for (frame next : starts) {
+      for (std::size_t i = 0; i != count; ++i, next.element += step, ++next.index) visit(next);
+    }
+  }
+
+  std::span<const frame> starts;
+  std::size_t length = 1;
+  std::uint64_t stride = 0;
 };
 
 /// A slot of an element.
@@ -62,17 +83,16 @@ class scope {
   /// Where the raw pointer at `member` points. Its rule is not evaluated.
   virtual std::uintptr_t target(const spot& member) = 0;
 
-  /// The described object whose description has this slot.
-  spot self(position member) {
-    member = owner(member);
-    return {this, member.in, member.at->self[geometry_]};
-  }
+  /// The described object that has this slot among its members.
+  spot self(position member) { return {this, member.in, member.at->self[geometry_]}; }
 
   /// The described object that holds that one.
   spot parent(position member) {
-    member = owner(member);
-    if (member.at->parent == slot::outside) return self(outer(*member.in));
-    return {this, member.in, member.at->parent[geometry_]};
+    if (member.at->parent != slot::outside) return {this, member.in, member.at->parent[geometry_]};
+    do {
+      member = outer(*member.in);
+    } while (member.at->self == slot::outside);
+    return self(member);
   }
 
  protected:
@@ -81,11 +101,6 @@ class scope {
   ~scope() = default;
 
  private:
-  position owner(position member) {
-    while (member.at->self[0] == slot::outside[0]) member = outer(*member.in);
-    return member;
-  }
-
   detail::geometry geometry_;
 };
 

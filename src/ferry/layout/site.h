@@ -47,6 +47,14 @@ struct rule_result {
   bool or_null = false;
 };
 
+/// A rule's numbers for many objects. The pointers move on as they are filled.
+struct rule_results {
+  std::uint64_t* counts;
+  std::uint64_t* capacities;   ///< Only of those that have one.
+  std::uint64_t low_bits = 0;  ///< Those that some alignment asks to be zero.
+  rule_result last = {};
+};
+
 /// What a host pointer or container says of itself.
 struct contents {
   const void* address = nullptr;
@@ -78,8 +86,8 @@ struct host_operations {
   contents (*get)(const void* member) = nullptr;
 
   /// `get` for the member at `offset` in many elements. A pointer has no `counts`.
-  void (*get_column)(std::span<const frame> elements, std::uint64_t offset,
-                     const std::byte** addresses, std::uint64_t* counts) = nullptr;
+  void (*get_column)(const strided& elements, std::uint64_t offset, const std::byte** addresses,
+                     std::uint64_t* counts) = nullptr;
 
   /// Writes the address of each element, in arena order, or the value of each bool.
   void (*gather)(const void* member, void* out, unsigned threads) = nullptr;
@@ -102,9 +110,9 @@ struct host_operations {
 };
 
 template <contents (*Get)(const void*), bool Counts>
-void get_column(std::span<const frame> elements, std::uint64_t offset, const std::byte** addresses,
+void get_column(const strided& elements, std::uint64_t offset, const std::byte** addresses,
                 [[maybe_unused]] std::uint64_t* counts) {
-  for (const frame& next : elements) {
+  elements.each([&](const frame& next) FERRY_INLINE_LAMBDA {
     const contents found = Get(next.element + offset);
     *addresses = static_cast<const std::byte*>(found.address);
     if constexpr (Counts) {
@@ -113,7 +121,7 @@ void get_column(std::span<const frame> elements, std::uint64_t offset, const std
       *counts++ = found.count;
     }
     ++addresses;
-  }
+  });
 }
 
 /// One kind of slot: its storage, its rule and its target. A slot with alternatives, such as a
@@ -121,7 +129,7 @@ void get_column(std::span<const frame> elements, std::uint64_t offset, const std
 struct site {
   /// Set by `root_type`, from `find_target`. Types may be recursive, so it cannot be known sooner.
   mutable const layout* target = nullptr;
-  void (*evaluate)(scope&, std::span<const frame>, const slot&, rule_result*) = nullptr;
+  void (*evaluate)(scope&, const strided&, const slot&, rule_results&) = nullptr;
   std::uint16_t id = 0;
   detail::storage storage = detail::storage::raw;
   detail::shape shape = detail::shape::unstated;

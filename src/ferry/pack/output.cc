@@ -1,4 +1,4 @@
-#include <ferry/base/masked_copy.h>
+#include <ferry/base/short_copy.h>
 #include <ferry/pack/output.h>
 
 #include <cstring>
@@ -42,40 +42,22 @@ void output_stream::append_large(const copy_order& next) {
   zero_bytes(reserve(next.to + next.size, next.after), next.after);
 }
 
-/// `copy` may write up to a line too much.
-template <class Copy>
-FERRY_INLINE void output_stream::append_all(std::span<const copy_order> orders, Copy copy) {
-  for (const copy_order next : orders) {
-    if (next.size > burst) {
-      append_large(next);
-      continue;
-    }
-    if (next.to - next.before != start_ + used_) move_to(next.to - next.before);
-    if (used_ >= burst) drain();
-    std::byte* const at = buffer_ + used_;
-    used_ += next.before + next.size + next.after;
-    if (next.before != 0) std::memset(at, 0, copy_order::most_zeros);
-    copy(at + next.before, next.from, next.size);
-    if (next.after != 0) std::memset(at + next.before + next.size, 0, copy_order::most_zeros);
-  }
-}
-
-#ifdef FERRY_HAS_MASKS
-FERRY_WITH_MASKS void output_stream::append_masked(std::span<const copy_order> orders) {
-  append_all(orders, [](std::byte* to, const std::byte* from, std::size_t size) FERRY_WITH_MASKS {
-    for (; size > line; size -= line, to += line, from += line) std::memcpy(to, from, line);
-    copy_masked(to, from, size);
-  });
-}
-#endif
-
 void output_stream::operator()(std::span<const copy_order> orders) {
   if (!streaming_) return copy_all(orders, false);
-#ifdef FERRY_HAS_MASKS
-  if (has_masks()) return append_masked(orders);
-#endif
-  append_all(orders, [](std::byte* to, const std::byte* from, std::size_t size) {
-    copy_bytes(to, from, size);
+  with_short_copy(line, [this, orders]<class Copy>(Copy) FERRY_INLINE_LAMBDA {
+    for (const copy_order next : orders) {
+      if (next.size > burst) {
+        append_large(next);
+        continue;
+      }
+      if (next.to - next.before != start_ + used_) move_to(next.to - next.before);
+      if (used_ >= burst) drain();
+      std::byte* const at = buffer_ + used_;
+      used_ += next.before + next.size + next.after;
+      if (next.before != 0) std::memset(at, 0, copy_order::most_zeros);
+      Copy::copy(at + next.before, next.from, next.size);
+      if (next.after != 0) std::memset(at + next.before + next.size, 0, copy_order::most_zeros);
+    }
   });
 }
 

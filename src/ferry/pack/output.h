@@ -33,12 +33,9 @@ class output_stream {
   static constexpr std::size_t line = 64;
   static constexpr std::size_t burst = 1024;
 
-  template <class Copy>
-  void append_all(std::span<const copy_order> orders, Copy copy);
-  void append_masked(std::span<const copy_order> orders);
-  void append_large(const copy_order& next);
-  void move_to(std::byte* to);
-  void drain();
+  __attribute__((noinline)) void append_large(const copy_order& next);
+  __attribute__((noinline)) void move_to(std::byte* to);
+  __attribute__((noinline)) void drain();
 
   bool streaming_;
   std::byte* start_ = nullptr;  ///< Where `buffer_` belongs. It is the start of a line.

@@ -2,8 +2,9 @@
 #include <ferry/format/error.h>
 #include <ferry/format/header.h>
 #include <ferry/pack/place.h>
+#include <ferry/walk/groups.h>
+#include <ferry/walk/leaves.h>
 #include <ferry/walk/select.h>
-#include <ferry/walk/sheets.h>
 #include <ferry/walk/sweep.h>
 
 #include <algorithm>
@@ -13,11 +14,6 @@
 namespace ferry::detail {
 namespace {
 
-enum group : std::uint8_t { input, in_and_out, output, scratch, group_count };
-
-/// Native kernels may read an array as float4.
-constexpr std::uint64_t vector_alignment = 16;
-
 /// What placement needs to know of a block.
 struct item {
   group where;
@@ -26,14 +22,6 @@ struct item {
   std::uint64_t phase = 0;
   std::uint64_t unfilled = 0;
   std::uint64_t cost = 0;
-};
-
-/// The same for all the leaves of one slot.
-struct leaf_item {
-  group where;
-  std::uint64_t alignment;
-  std::uint64_t size;
-  std::uint64_t terminator;
 };
 
 struct placement {
@@ -61,18 +49,9 @@ struct stretch {
 /// Records are placed in chunks that do not depend on the threads, so that offsets do not either.
 struct chunk {
   wave records;
-  const sheet* leaves;  ///< Null unless the records are leaves.
-  std::array<stretch, group_count> shares;
+  sheet* leaves;  ///< Null unless the records are leaves.
+  per_group<stretch> shares;
 };
-
-FERRY_INLINE group group_of(const block& record) {
-  if (record.has(block::flow) && record.count != 0) [[likely]]
-    return in_and_out;
-  const bool starts_as_zero =
-      record.count == 0 || (!record.has(sends) && record.type().slots.empty());
-  if (starts_as_zero) return record.comes_back() ? output : scratch;
-  return record.comes_back() ? in_and_out : input;
-}
 
 [[noreturn]] void throw_too_large() {
   throw error("arena", "it would be larger than the limit of 64 TiB", "check the counts");
@@ -85,7 +64,7 @@ class placer {
     const std::uint32_t end = records.size() + records.leaves.size();
     const std::uint32_t length = std::clamp(end / 256, 256U, 4096U);
     std::uint32_t next = 0;
-    const auto add = [&](std::uint32_t last, const sheet* leaves) {
+    const auto add = [&](std::uint32_t last, sheet* leaves) {
       chunks_.resize(chunks_.size() + 1);
       chunk& added = chunks_[chunks_.size() - 1];
       added.records = {std::exchange(next, last), last};
@@ -95,9 +74,9 @@ class placer {
       while (next != last) add(next + std::min(length, last - next), nullptr);
     };
     chunks_.reserve(end / length + records.sheets.size() + 1);
-    for (const sheet& part : records.sheets) {
+    for (sheet& part : records.sheets) {
       add_up_to(part.children.first);
-      add(part.children.last, records.leaves.size() != 0 ? &part : nullptr);
+      add(part.children.last, has_leaves() ? &part : nullptr);
     }
     add_up_to(end);
     length_ = length;
@@ -105,24 +84,27 @@ class placer {
   }
 
   regions place(std::uint64_t start, std::uint64_t spare_bytes) {
-    each_chunk([this](chunk& part) { measure(part); });
+    run_ranges(threads_, chunks_.size(), 1, [this](std::size_t first, std::size_t last) {
+      for (chunk& part : std::span(chunks_).subspan(first, last - first))
+        part.leaves != nullptr ? measure_leaves(part) : measure(part);
+    });
     result_.alignment = vector_alignment;
     end_ = start;
-    lay_out(input);
+    lay_out(group::input);
     result_.download_begin = end_;
-    lay_out(in_and_out);
+    lay_out(group::in_and_out);
     result_.blocks_end = result_.upload_end = end_;
     result_.unfilled_up = result_.unfilled;
     if (spare_bytes != 0) reserve_spare(spare_bytes);
-    lay_out(output);
+    lay_out(group::output);
     result_.download_end = end_;
-    lay_out(scratch);
+    lay_out(group::scratch);
     result_.size = end_;
-    if (end_ > leaf::most_offset) {
-      spell_out(table_);
-      for (chunk& part : chunks_) part.leaves = nullptr;
-    }
-    each_chunk([this](chunk& part) { assign(part); });
+    const std::size_t with_records = chunks_.size() - (has_leaves() ? table_.sheets.size() : 0);
+    run_ranges(threads_, with_records, 1, [this](std::size_t first, std::size_t last) {
+      for (chunk& part : std::span(chunks_).subspan(first, last - first)) assign(part);
+    });
+    if (has_leaves()) place_rows();
     if (threads_ > 1) keep_upload_costs();
 
     run_ranges(table_.threads, table_.aliases.size(), 4096,
@@ -135,66 +117,63 @@ class placer {
   }
 
  private:
-  template <class Visit>
-  void each_chunk(Visit visit) {
-    run_ranges(threads_, chunks_.size(), 1, [&](std::size_t first, std::size_t last) {
-      for (std::size_t c = first; c != last; ++c) visit(chunks_[c]);
-    });
-  }
+  bool has_leaves() const { return table_.leaves.size() != 0; }
 
   FERRY_INLINE item item_of(const block& record, geometry in) const {
-    const site& how = record.site();
-    const std::uint64_t size = how.target->size[in];
-    const bool is_native_array =
-        in == host_geometry && (how.shape != shape::one || record.count > 1);
+    const layout& type = record.type();
+    const std::uint64_t units = units_of(record);
     return {group_of(record),
-            units_of(record) * size,
-            std::max(record.alignment(), is_native_array ? vector_alignment : 1),
+            units * type.size[in],
+            alignment_in(in, record),
             record.gap,
-            record.spare * size,
-            copy_weight(*how.target, units_of(record)).cost};
+            record.spare * type.size[in],
+            copy_weight(type, units - (table_.has_leaves(record) ? record.count : 0)).cost};
   }
 
-  /// Calls `visit(record or leaf, item, share)` on a chunk's blocks. Most are in one group, whose
-  /// share can then stay in registers.
+  /// Calls `visit(record, item, share)` on a chunk's blocks. Most are in one group, whose share can
+  /// then stay in registers.
   template <class Visit>
   FERRY_INLINE void each_block(chunk& part, Visit visit) const {
     const geometry in = table_.arena_geometry;
-    group current = in_and_out;
+    group current = group::in_and_out;
     stretch share = part.shares[current];
-    const auto offer = [&](auto& target, const item& next) FERRY_INLINE_LAMBDA {
+    select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+      const item next = item_of(table_[i], in);
       if (next.where != current) {
         part.shares[std::exchange(current, next.where)] = share;
         share = part.shares[current];
       }
-      visit(target, next, share);
-    };
-    if (part.leaves == nullptr) {
-      select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-        offer(table_[i], item_of(table_[i], in));
-      });
-    } else {
-      const leaf_kinds of_sheet(table_, *part.leaves);
-      const std::span<const leaf_kind> kinds = of_sheet.all();
-      std::array<leaf_item, most_leaf_slots> items;
-      for (std::size_t s = 0; s != kinds.size(); ++s) {
-        const item one = item_of(leaf{nullptr, 1, 0, 0}.as_record(kinds[s].model), in);
-        items[s] = {one.where, one.alignment, kinds[s].size, kinds[s].terminator};
-      }
-      for_each_leaf(
-          table_, *part.leaves, 0, part.records.last - part.records.first,
-          std::span<const leaf_item>(items.data(), kinds.size()),
-          [&](leaf& next, const leaf_item& kind) FERRY_INLINE_LAMBDA {
-            if (next.count != 0)
-              offer(next, {kind.where, next.count * kind.size + kind.terminator, kind.alignment});
-          });
-    }
+      visit(table_[i], next, share);
+    });
     part.shares[current] = share;
+  }
+
+  void measure_leaves(chunk& part) const {
+    const sheet& rows = *part.leaves;
+    leaf_column leaves(table_, rows);
+    for (std::size_t row = 0; row < rows.rows; row += column_length)
+      leaves.advance(rows.column_from(row));
+    for (const group which : all_groups) {
+      const tally& all = leaves.tallies()[which];
+      part.shares[which] = {all.end, 0, all.low_bits + 1, all.blocks, all.unfilled};
+    }
+  }
+
+  void place_rows() const {
+    for (sheet& part : table_.sheets) {
+      if (part.above == sheet::top) {
+        part.offset =
+            table_[part.parent].offset + part.first * part.type->size[table_.arena_geometry];
+      } else {
+        part.offset =
+            std::ranges::max(table_.sheets[part.above].shares, {}, &sheet_share::start).start;
+      }
+    }
   }
 
   void measure(chunk& part) const {
     part.shares = {};
-    each_block(part, [](const auto&, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
+    each_block(part, [](const block&, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
       share.take(next);
       share.alignment = std::max(share.alignment, next.alignment);
       share.unfilled += next.unfilled;
@@ -211,6 +190,7 @@ class placer {
       const std::uint64_t start = align_up(end_, share.alignment);
       end_ = start + std::exchange(share.cursor, start);
       if (end_ > max_bytes) throw_too_large();
+      if (part.leaves != nullptr) part.leaves->shares[which] = {{share.previous_end, end_}, start};
       result_.alignment = std::max(result_.alignment, share.alignment);
       result_.blocks += share.blocks;
       result_.unfilled += share.unfilled;
@@ -219,12 +199,12 @@ class placer {
 
   /// Spares the write a pass over the records, unless sheets make the chunks uneven.
   void keep_upload_costs() {
-    if (!table_.sheets.empty() && table_.leaves.size() == 0) return;
+    if (!table_.sheets.empty() && !has_leaves()) return;
     weighed_chunks& costs = table_.upload_costs = {length_, {0}};
     for (const chunk& part : chunks_) {
       if (part.leaves != nullptr) break;
-      costs.starts.push_back(costs.starts.back() + part.shares[input].cost +
-                             part.shares[in_and_out].cost);
+      costs.starts.push_back(costs.starts.back() + part.shares[group::input].cost +
+                             part.shares[group::in_and_out].cost);
     }
   }
 
@@ -237,7 +217,7 @@ class placer {
   }
 
   void assign(chunk& part) const {
-    each_block(part, [](auto& target, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
+    each_block(part, [](block& target, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
       const placement found = share.take(next);
       target.offset = found.offset;
       target.gap = found.gap;

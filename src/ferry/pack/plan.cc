@@ -1,9 +1,12 @@
 #include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/format/header.h>
+#include <ferry/pack/item_runs.h>
 #include <ferry/pack/plan.h>
 #include <ferry/pack/replay.h>
 #include <ferry/pack/write.h>
+#include <ferry/walk/leaves.h>
+#include <ferry/walk/read_leaves.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/walk.h>
 
@@ -41,6 +44,11 @@ plan::plan(std::span<const root> roots, detail::settings settings)
   regions_ = place(table_, sizeof(header) + settings_.context.size(), settings_.spare);
 }
 
+plan::plan(const plan& runs, split)
+    : roots_(split_runs(runs.roots_)), settings_(runs.settings_), regions_(runs.regions_) {
+  split_runs(runs.roots_, runs.records(), table_);
+}
+
 /// A demand made for another shape does no harm: it adds capacity that is not needed.
 void plan::meet_demands() {
   for (const auto [index, capacity] : settings_.demands) {
@@ -59,11 +67,17 @@ const table& plan::records() const {
   const std::scoped_lock lock(spelling_);
   if (!spelled_out_) {
     auto full = std::make_unique<table>();
-    full->copy_from(table_);
-    spell_out(*full);
+    spell_out(table_, *full);
     spelled_out_ = std::move(full);
   }
   return *spelled_out_;
+}
+
+const plan& plan::item_by_item() const {
+  if (!has_runs(roots_)) return *this;
+  const std::scoped_lock lock(splitting_);
+  if (!split_) split_.reset(new plan(*this, split{}));
+  return *split_;
 }
 
 std::uint64_t plan::root_offset(std::uint32_t index) const {
@@ -86,13 +100,13 @@ bool plan::has_roots(std::span<const root> roots) const {
 
 bool plan::matches(std::span<const root> roots) const {
   if (!has_roots(roots)) return false;
-  return replay(table_, [this] {
+  const bool has_same_records = replay(table_, [this] {
     return [this, host = reader(table_)](const rows& elements) mutable {
       for (std::uint32_t s = 0; s != elements.type->slots.size(); ++s) {
         if (column_is_unchanged(host, table_, elements, s)) continue;
         for (std::size_t i = 0; i != elements.size; ++i) {
           const extent now = host.read(elements.frames[i], elements.type->slots[s]);
-          const block then = table_.child(elements.children[i] + s, *elements.type->slots[s].site);
+          const block& then = table_[elements.children[i] + s];
           if (!is_unchanged(table_, now, then) ||
               (now.capacity != 0 && now.alignment > then.alignment()))
             return false;
@@ -101,6 +115,10 @@ bool plan::matches(std::span<const root> roots) const {
       return true;
     };
   });
+  return has_same_records &&
+         (table_.leaves.size() == 0 || all_sheets(table_, table_.sheets, [this](const sheet& part) {
+            return leaves_are_unchanged(table_, part);
+          }));
 }
 
 void plan::write_header(std::byte* out) const {
@@ -115,19 +133,14 @@ void plan::write_header(std::byte* out) const {
 }
 
 void plan::write(std::byte* out, std::uintptr_t device_address) const {
-  write(table_, {0, regions_.upload_end, {0, table_.size()}}, out, device_address);
+  write({0, regions_.upload_end, {0, table_.size()}}, out, device_address);
 }
 
 void plan::write(const window& part, std::byte* out, std::uintptr_t device_address) const {
-  write(records(), part, out, device_address);
-}
-
-void plan::write(const table& from, const window& part, std::byte* out,
-                 std::uintptr_t device_address) const {
   if (part.begin == 0) write_header(out);
-  write_blocks(from, part,
+  write_blocks(table_, part,
                part.begin == 0 && part.end == regions_.upload_end && part.records.first == 0 &&
-                   part.records.last == from.size(),
+                   part.records.last == table_.size(),
                out, device_address);
   if (part.end > regions_.blocks_end) {
     std::byte* const spare = out + (regions_.spare - part.begin);
@@ -148,20 +161,20 @@ settings plan::enough_for(std::span<const std::byte> bytes) const {
     const std::uint64_t wanted = load<spare_header>(bytes.data() + regions_.spare).wanted;
     if (wanted > regions_.spare_size) result.spare = wanted - sizeof(spare_header);
   }
-  for (std::uint32_t i = table_.roots; i != table_.size(); ++i) {
-    if (!is_growable_container(table_[i])) continue;
-    const origin from = table_.origin_of(i);
-    const std::uint64_t slot_offset = table_.offset_of(from.parent) +
-                                      from.at->offset[flat_geometry] +
-                                      from.element * table_[from.parent].type().size[flat_geometry];
+  const table& all = records();
+  for (std::uint32_t i = all.roots; i != all.size(); ++i) {
+    if (!is_growable_container(all[i])) continue;
+    const origin from = all.origin_of(i);
+    const std::uint64_t slot_offset = all.offset_of(from.parent) + from.at->offset[flat_geometry] +
+                                      from.element * all[from.parent].type().size[flat_geometry];
     const size_word size{load<std::uint64_t>(bytes.data() + slot_offset + sizeof(std::int64_t))};
     if (size.wanted() > max_capacity) {
-      throw error(table_.path(i), "it needs more than the 2^31 - 1 elements that can be appended",
+      throw error(all.path(i), "it needs more than the 2^31 - 1 elements that can be appended",
                   "spread them over several vectors");
     }
-    if (size.wanted() > table_[i].capacity() || !settings_.demands.empty()) {
+    if (size.wanted() > all[i].capacity() || !settings_.demands.empty()) {
       result.demands.push_back(
-          {i, static_cast<std::uint32_t>(std::max(size.wanted(), table_[i].capacity()))});
+          {i, static_cast<std::uint32_t>(std::max(size.wanted(), all[i].capacity()))});
     }
   }
   return result;

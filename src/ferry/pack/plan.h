@@ -44,6 +44,9 @@ class plan {
   /// The same, but that the slots of sheets may be leaves.
   const table& brief_records() const { return table_; }
 
+  /// The same placement with a root for each item, if its roots have runs. Otherwise, itself.
+  const plan& item_by_item() const;
+
   const detail::regions& regions() const { return regions_; }
   const detail::settings& settings() const { return settings_; }
   std::span<const root> roots() const { return {roots_.data(), roots_.size()}; }
@@ -61,7 +64,7 @@ class plan {
   void write(std::byte* out, std::uintptr_t device_address = 0) const;
 
   /// Writes only a window of those bytes, from `out` on. It holds all of the header and context or
-  /// none, and likewise of what follows `regions().blocks_end`.
+  /// none, and likewise of what follows `regions().blocks_end`. It names `brief_records()`.
   void write(const window& part, std::byte* out, std::uintptr_t device_address) const;
 
   /// How to read an arena that was written from this plan.
@@ -79,9 +82,10 @@ class plan {
   last_read_back& last() const { return last_; }
 
  private:
+  struct split {};
+  plan(const plan& runs, split);
+
   void meet_demands();
-  void write(const table& from, const window& part, std::byte* out,
-             std::uintptr_t device_address) const;
   void write_header(std::byte* out) const;
 
   std::vector<root> roots_;
@@ -90,6 +94,8 @@ class plan {
   detail::regions regions_;
   mutable std::mutex spelling_;
   mutable std::unique_ptr<const table> spelled_out_;
+  mutable std::mutex splitting_;
+  mutable std::unique_ptr<const plan> split_;
   mutable last_read_back last_;
   std::vector<std::array<std::uint64_t, 2>> views_;  ///< Copies of roots that may be temporaries.
 };

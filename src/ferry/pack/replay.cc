@@ -40,7 +40,7 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
   const bool is_array = member.site->shape == shape::array;
   std::uint64_t differs = 0;
   for (std::size_t i = 0; i != elements.size; ++i) {
-    const block then = records.child(elements.children[i] + index, *member.site);
+    const block& then = records[elements.children[i] + index];
     differs |= (now.count[i] ^ then.count) | then.spare |
                std::uint64_t{now.address[i] != then.address} |
                std::uint64_t{is_array && then.state == state::null};

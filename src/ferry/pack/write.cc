@@ -1,11 +1,14 @@
 #include <ferry/base/copy.h>
 #include <ferry/format/header.h>
+#include <ferry/pack/links.h>
 #include <ferry/pack/output.h>
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
+#include <ferry/pack/write_members.h>
+#include <ferry/pack/write_sheets.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/reader.h>
-#include <ferry/walk/sweep.h>
+#include <ferry/walk/sweep_sheets.h>
 
 #include <algorithm>
 
@@ -48,13 +51,6 @@ class writer {
     arrays_.add({start + work.first * size, record.address + work.first * size,
                  (filled - work.first) * size, few_zeros(start - gap, gap),
                  few_zeros(start + filled * size, rest)});
-  }
-
-  FERRY_INLINE void add(const leaf& next, const leaf_kind& kind) {
-    std::byte* const start = out_ + next.offset;
-    const std::uint64_t bytes = next.count * kind.size;
-    arrays_.add({start, next.address, bytes, static_cast<std::uint32_t>(next.gap),
-                 few_zeros(start + bytes, kind.terminator)});
   }
 
   void finish() {
@@ -117,20 +113,11 @@ class writer {
 
   /// `out` is where offset 0 would be.
   void write(const elements& rows, std::byte* out) {
-    const std::size_t count = rows.size;
-    for (const run& blank : rows.type->blanks[to_]) {
-      with_size(blank.size, [&, at = blank.offset[to_]](auto size) FERRY_INLINE_LAMBDA {
-        for (std::size_t i = 0; i != count; ++i) zero_bytes(out + rows.offset[i] + at, size);
-      });
-    }
-    for (const run& bytes : rows.type->runs) {
-      if ((bytes.travels & sends) == 0) continue;
-      with_size(bytes.size, [&, to = bytes.offset[to_],
-                             from = bytes.offset[host_geometry]](auto size) FERRY_INLINE_LAMBDA {
-        for (std::size_t i = 0; i != count; ++i)
-          copy_bytes(out + rows.offset[i] + to, rows.from[i] + from, size);
-      });
-    }
+    const auto each_row = [&, count = rows.size](auto visit) FERRY_INLINE_LAMBDA {
+      for (std::size_t i = 0; i != count; ++i) visit(out + rows.offset[i], rows.from[i]);
+    };
+    write_blanks(*rows.type, to_, each_row);
+    write_runs(*rows.type, to_, each_row);
     std::uint32_t index = 0;
     for (const slot& member : rows.type->slots) {
       if (member.site->nested()) {
@@ -145,27 +132,23 @@ class writer {
     const site& how = *member.site;
     const std::uint64_t at = member.offset[to_];
     const std::size_t count = rows.size;
-    const bool is_native = to_ == host_geometry;
     const bool is_cursor = how.shape == shape::into;
-    const std::uint64_t base = is_native ? device_address_ : 0;
-    const std::uint64_t own_offset = is_native ? 0 : ~std::uint64_t{0};
-    const std::uint64_t null = is_native ? 0 : null_offset;
+    const link_encoder link(to_, device_address_);
     if (how.storage != storage::raw) {
       prefetch_originals(table_, how, {rows.children, count}, index);
     }
     for (std::size_t i = 0; i != count; ++i) {
-      const block child = table_.child(rows.children[i] + index, how);
+      const block& child = table_[rows.children[i] + index];
       const std::uint64_t offset = rows.offset[i] + at;
       std::uint64_t target = choose(child.state > state::empty, child.offset, empty_target);
       if (child.state == state::duplicate) target = table_.offset_of(child.link);
       if (is_cursor && child.state > state::empty)
         target += cursor_offset(rows.children[i] + index);
-      store(out + offset,
-            choose(child.address != nullptr, base + target - (offset & own_offset), null));
+      store(out + offset, link(offset, target, child.address));
     }
     if (how.shape != shape::unstated && !how.polymorphic) return;
     for (std::size_t i = 0; i != count; ++i) {
-      const block child = table_.child(rows.children[i] + index, how);
+      const block& child = table_[rows.children[i] + index];
       const size_word size = child.has(block::growable)
                                  ? size_word::growing(child.count, child.capacity())
                                  : size_word::fixed(child.count);
@@ -225,6 +208,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
     if (record.offset + all.last * size > part.end) all.last = (part.end - record.offset) / size;
     if (record.offset < part.begin)
       all.first = std::min(all.last, (part.begin - record.offset) / size);
+    if (records.has_leaves(record)) all.first = std::clamp(record.count, all.first, all.last);
     return all;
   };
   const auto weigh = [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
@@ -244,7 +228,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
       reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   const auto sent = records_where(records, is_sent);
   const std::uint64_t record_bytes =
-      bytes - std::min(bytes, leaf_bytes(records)) + 32 * records.leaves.size();
+      bytes - std::min(bytes, sheet_sweeper::bytes_in_sheets(records));
   const auto shares =
       is_whole && !records.upload_costs.starts.empty()
           ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)
@@ -257,13 +241,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
     });
     mine.finish();
   });
-  leaf_sweeper(records).run([&](auto each) {
-    writer mine(records, origin, device_address, streaming);
-    each([&, end = part.end](const leaf& next, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
-      if (next.count != 0 && next.offset < end) mine.add(next, kind);
-    });
-    mine.finish();
-  });
+  write_sheets(records, {part.begin, part.end}, origin, device_address, streaming);
 }
 
 }  // namespace ferry::detail

@@ -8,7 +8,8 @@
 namespace ferry::detail {
 
 /// The bytes of an arena from `begin` to `end`, all of whose blocks are among `records`. Each end
-/// is one of the upload's, the end of a block, or a boundary between two elements.
+/// is one of the upload's, the end of a block, a boundary between two elements, or anywhere among
+/// plain leaves.
 struct window {
   std::uint64_t begin;
   std::uint64_t end;

@@ -1,4 +1,5 @@
 #include <ferry/base/out_of_memory.h>
+#include <ferry/pack/item_runs.h>
 #include <ferry/unpack/read_back.h>
 #include <ferry/unpack/reshape.h>
 #include <ferry/unpack/same_shape.h>
@@ -50,6 +51,21 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
   last.history = std::move(next);
 }
 
+/// Any fault is left for the plan of single items, which can name the item.
+bool read_runs(const plan& from, const side& bytes, std::span<const root> roots) try {
+  return read_same_shape(from, bytes, roots);
+} catch (const error&) {
+  return false;
+}
+
+void read(const plan& from, const side& bytes, std::span<const root> roots) {
+  if (has_runs(from.roots())) {
+    if (!read_runs(from, bytes, roots)) read(from.item_by_item(), bytes, split_runs(roots));
+  } else if (!read_same_shape(from, bytes, roots)) {
+    read_changed_shape(from, bytes, roots);
+  }
+}
+
 }  // namespace
 
 void read_back(const plan& from, std::span<const std::byte> bytes, std::span<const root> roots,
@@ -57,9 +73,7 @@ void read_back(const plan& from, std::span<const std::byte> bytes, std::span<con
   if (from.regions().spare != 0)
     check_spare(bytes, from.regions().spare, from.regions().spare_size);
   const side arena = from.arena_side(bytes, device_address);
-  reporting_exhaustion("read-back", [&] {
-    if (!read_same_shape(from, arena, roots)) read_changed_shape(from, arena, roots);
-  });
+  reporting_exhaustion("read-back", [&] { read(from, arena, roots); });
 }
 
 void read_whole(std::span<const std::byte> bytes, const root& into, const open_options& options) {

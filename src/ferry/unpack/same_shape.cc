@@ -1,6 +1,7 @@
 #include <ferry/pack/replay.h>
 #include <ferry/unpack/copy_out.h>
 #include <ferry/unpack/keys.h>
+#include <ferry/unpack/read_sheets.h>
 #include <ferry/unpack/same_shape.h>
 #include <ferry/walk/sweep.h>
 #include <ferry/walk/walk.h>
@@ -48,7 +49,7 @@ class same_shape_reader {
       : plan_(from), table_(records), arena_(arena), in_(arena.geometry()) {}
 
   bool check() {
-    if (!replay(table_, [this] { return slot_check(*this); })) return false;
+    if (!replay(table_, [this] { return slot_check(*this); }) || !sheets_.check()) return false;
     list_resized();
     if (any_type_has(&root_type::has_keys) && !keys_are_unchanged(table_, arena_, is_resized_))
       return false;
@@ -78,20 +79,21 @@ class same_shape_reader {
       return both(is_placed(record), record.comes_back());
     };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
-      const bool is_apart =
-          (resized_.size() != 0 && is_resized_[i]) || table_[i].site().host.scatter != nullptr;
+      const bool is_apart = (resized_.size() != 0 && is_resized_[i]) ||
+                            table_.has_leaves(table_[i]) ||
+                            table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
     // The splits allocate, so they are made before anything is written.
     const auto weigh_resized = [this](std::uint32_t i) {
       return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
     };
-    const sweeper blocks(table_.threads, table_.size(),
-                         bytes_down() - std::min(bytes_down(), leaf_bytes(table_)), weigh,
-                         records_where(table_, comes_back));
+    const sweeper blocks(
+        table_.threads, table_.size(),
+        bytes_down() - std::min(bytes_down(), sheet_sweeper::bytes_in_sheets(table_)), weigh,
+        records_where(table_, comes_back));
     const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(),
                          weigh_resized);
-    const leaf_sweeper leaves(table_);
     allocate();
 
     each_resized([this](resized& array) {
@@ -112,16 +114,7 @@ class same_shape_reader {
       });
       mine.finish();
     });
-    leaves.run([&](auto each) {
-      scatter_queue mine(streaming_);
-      each([&, from = arena_.arena.data()](const leaf& next, const leaf_kind& kind)
-               FERRY_INLINE_LAMBDA {
-                 if (next.count == 0 || !kind.model.comes_back()) return;
-                 mine.add({const_cast<std::byte*>(next.address), from + next.offset,
-                           next.count * kind.size});
-               });
-      mine.finish();
-    });
+    sheets_.commit(streaming_);
     arrays.run([&](auto each) {
       copier mine(in_, streaming_);
       each([&](const piece& work) {
@@ -178,7 +171,6 @@ class same_shape_reader {
             links_are_unchanged(elements, flat, s))
           continue;
         for (std::size_t i = 0; i != elements.size; ++i) {
-          if (elements.children[i] >= table_.size()) return false;  // A leaf: see read_same_shape.
           if (!check(elements.frames[i], flat.frames[i], type.slots[s], elements.children[i] + s))
             return false;
         }
@@ -198,7 +190,7 @@ class same_shape_reader {
       const auto base = reinterpret_cast<std::uintptr_t>(owner_.arena_.arena.data());
       std::uint64_t differs = 0;
       for (std::size_t i = 0; i != elements.size; ++i) {
-        const block then = table_.child(elements.children[i] + index, *member.site);
+        const block& then = table_[elements.children[i] + index];
         const std::uint64_t offset =
             then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
         differs |= (now.count[i] ^ then.count) |
@@ -330,6 +322,8 @@ class same_shape_reader {
   const side& arena_;
   geometry in_;
   bool streaming_ = bytes_down() >= streaming_threshold;
+  sheet_reader sheets_{
+      table_, arena_, {plan_.regions().download_begin, plan_.regions().download_end}};
   std::mutex mutex_;
   std::forward_list<differences> found_;
   raw_vector<resized*> resized_;

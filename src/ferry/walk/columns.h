@@ -15,8 +15,6 @@
 
 namespace ferry::detail {
 
-inline constexpr std::size_t column_length = 64;
-
 /// Work on a column comes in bursts, which the processor's own prefetcher does not keep ahead of.
 inline constexpr std::size_t prefetch_distance = 2048;
 
@@ -24,7 +22,7 @@ inline constexpr std::size_t prefetch_distance = 2048;
 struct rows {
   rows() {}  // NOLINT(modernize-use-equals-default): leaves `frames` uninitialised.
 
-  std::span<const frame> elements() const { return {frames, size}; }
+  strided elements() const { return {{frames, size}}; }
 
   const layout* type = nullptr;
   std::size_t size = 0;
@@ -34,6 +32,11 @@ struct rows {
   std::uint32_t children[column_length];  ///< The record of each element's first slot.
 };
 
+struct address_range {
+  std::uintptr_t begin;
+  std::uintptr_t end;
+};
+
 /// Where one slot of each row leads.
 struct column {
   const std::byte* address[column_length];
@@ -41,6 +44,7 @@ struct column {
   bool may_grow = false;  ///< Set it to accept a rule with a capacity, on the host.
   bool grows = false;     ///< There is one, and `capacity` is filled.
   std::uint64_t capacity[column_length];
+  address_range hull;  ///< In an arena, what all the blocks lie in. Reversed if there are none.
 };
 
 /// Asks for the records that the duplicates among these slots stand for, which may be anywhere.

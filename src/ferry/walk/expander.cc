@@ -87,8 +87,9 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
                            std::uint64_t holder_size) {
   const site& how = *parents.type->slots[slot_index].site;
   const layout& type = *how.target;
-  for (std::size_t i = 0; type.ends_in_leaves && i != parents.size; ++i) {
-    if (has_sheets(type, found.count[i])) deferred_.push_back(parents.children[i] + slot_index);
+  for (std::size_t i = 0; may_have_sheets(table_, type) && i != parents.size; ++i) {
+    if (has_sheets(table_, type, found.count[i]))
+      deferred_.push_back(parents.children[i] + slot_index);
   }
   const bool is_visited = needs_visit(type, table_.side);
   if (seen_ == nullptr || !(is_visited || marks_all_) || (on_arena_ && how.nested())) return;
@@ -113,7 +114,7 @@ void expander::note(std::uint32_t index) {
   if (!record.walked()) return;
   const bool is_visited = needs_visit(record.type(), table_.side);
   pending_ += is_visited ? 1 : 0;
-  if (has_sheets(record.type(), record.count)) deferred_.push_back(index);
+  if (has_sheets(table_, record.type(), record.count)) deferred_.push_back(index);
   if (seen_ == nullptr || !(is_visited || marks_all_) || !has_memory(record)) return;
   if (const std::uint64_t bytes = bytes_of(table_, record))
     seen_->add(record.address, bytes, is_visited);

@@ -3,6 +3,7 @@
 #include <ferry/base/branchless.h>
 #include <ferry/base/memory.h>
 #include <ferry/format/config.h>
+#include <ferry/walk/columns.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,11 +13,6 @@
 #include <vector>
 
 namespace ferry::detail {
-
-struct address_range {
-  std::uintptr_t begin;
-  std::uintptr_t end;
-};
 
 /// The memory that one thread's blocks take up: a bit for every 8 bytes, in pages that are made as
 /// they are needed. The first `few` blocks, and large ones, are only listed.

@@ -19,6 +19,11 @@ struct weight {
   std::uint64_t cost = 0;
 };
 
+/// How much of `whole` comes before part `part` of `parts` equal ones.
+inline std::uint64_t share(std::uint64_t whole, std::uint64_t part, std::uint64_t parts) {
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(whole) * part / parts);
+}
+
 /// Part of a record's work.
 struct piece {
   std::uint32_t record;
@@ -64,10 +69,6 @@ class partition {
 
  private:
   static constexpr std::uint64_t most = std::uint64_t{1} << 62;
-
-  static std::uint64_t share(std::uint64_t whole, std::uint64_t part, std::uint64_t parts) {
-    return static_cast<std::uint64_t>(static_cast<__uint128_t>(whole) * part / parts);
-  }
 
   wave chunks(std::size_t first, std::size_t last) const {
     return {static_cast<std::uint32_t>(range_.first + first * chunk_),
@@ -123,10 +124,11 @@ class partition {
   std::vector<std::uint64_t> starts_;
 };
 
-/// The elements of a walked record, which cost one for each of their slots.
+/// The elements of a walked record, which cost one for each slot that is not a leaf.
 inline auto slot_weights(const table& records) {
   return [&records](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    return weight{records[i].count, records[i].count * records[i].type().slots.size()};
+    const std::uint64_t count = records.has_leaves(records[i]) ? 0 : records[i].count;
+    return weight{count, count * records[i].type().slots.size()};
   };
 }
 

@@ -160,14 +160,15 @@ extent reader::read_slot(position member) {
 }
 
 rule_result reader::evaluate(position member, const site& first) {
-  rule_result rule;
-  if (first.evaluate == nullptr) return rule;
+  if (first.evaluate == nullptr) return {};
+  std::uint64_t unused = 0;
+  rule_results rule{&unused, &unused};
   try {
-    first.evaluate(*this, {member.in, 1}, *member.at, &rule);
+    first.evaluate(*this, {{member.in, 1}}, *member.at, rule);
   } catch (const std::range_error& fault) {
     fail(member, fault.what(), "correct the members that the rule reads");
   }
-  return rule;
+  return rule.last;
 }
 
 extent reader::read_pointer(position member, const std::byte* address) {
@@ -244,7 +245,7 @@ extent reader::read_host_container(position member, const site& first, const std
       found.growable = true;
       if (rule.capacity < 0 || found.capacity > max_capacity) {
         fail(member,
-             "a capacity of " + to_string(rule.capacity < 0 ? rule.capacity : found.capacity),
+             "a capacity of " + (rule.capacity < 0 ? to_string(rule.capacity) : to_string(found.capacity)),
              "keep it from 0 to 2^31 - 1");
       }
       if (first.storage == storage::span || first.terminated || first.keyed) {

@@ -56,7 +56,11 @@ class reader final : public scope {
   /// Reads one slot of many elements, if each leads to a modest count of the slot's first type,
   /// with no capacity, alignment or fault. Otherwise it returns false, and `read` must be asked
   /// about each.
-  bool read_column(std::span<const frame> elements, const slot& member, column& out);
+  bool read_column(const strided& elements, const slot& member, column& out);
+
+  /// The first step of that: the counts and capacities that the slot's rule gives, if it has one.
+  /// The counts are not yet checked.
+  bool rule_column(const strided& elements, const slot& member, column& out);
 
   /// Where an `into` pointer is in its array, in elements. `array` is what `read` gave.
   std::uint64_t cursor(const frame& element, const slot& member, const extent& array);
@@ -93,10 +97,9 @@ class reader final : public scope {
   /// Fewer elements than this cannot overflow a size, and are not worth a system call to check.
   static constexpr std::uint64_t small_count = std::uint64_t{1} << 20;
 
-  void address_column(std::span<const frame> elements, const slot& member, column& out) const;
-  bool count_column(std::span<const frame> elements, const slot& member, column& out) const;
-  bool rule_column(std::span<const frame> elements, const slot& member, column& out);
-  bool column_is_in_bounds(const site& how, std::size_t size, const column& found) const;
+  void address_column(const strided& elements, const slot& member, column& out) const;
+  bool count_column(const strided& elements, const slot& member, column& out) const;
+  bool column_is_in_bounds(const site& how, std::size_t size, column& found) const;
 
   extent read_slot(position member);
   rule_result evaluate(position member, const site& first);

@@ -9,35 +9,38 @@
 namespace ferry::detail {
 
 /// A host container gives its count too.
-FERRY_INLINE void reader::address_column(std::span<const frame> elements, const slot& member,
+FERRY_INLINE void reader::address_column(const strided& elements, const slot& member,
                                          column& out) const {
   const std::uint64_t offset = member.offset[geometry()];
   const std::byte** next = out.address;
   if (side_.what != side::host) {
-    for (const frame& element : elements) *next++ = pointee(element.element + offset);
+    elements.each([&](const frame& in)
+                      FERRY_INLINE_LAMBDA { *next++ = pointee(in.element + offset); });
   } else if (member.site->host.get_column != nullptr) {
     member.site->host.get_column(elements, offset, out.address, out.count);
   } else {
-    for (const frame& element : elements)
-      *next++ = load<const std::byte*>(element.element + offset);
+    elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+      *next++ = load<const std::byte*>(in.element + offset);
+    });
   }
 }
 
-/// Returns whether every count is modest, and has an address.
-FERRY_INLINE bool reader::count_column(std::span<const frame> elements, const slot& member,
+/// Returns whether every count is fixed or, on the host, modest and with an address.
+FERRY_INLINE bool reader::count_column(const strided& elements, const slot& member,
                                        column& out) const {
   const bool is_container = member.site->shape == shape::unstated;
   const std::size_t size = elements.size();
   std::uint64_t odd = 0;
   if (is_container && side_.what != side::host) {
     const std::uint64_t offset = member.offset[geometry()] + sizeof(std::int64_t);
-    for (std::size_t i = 0; i != size; ++i) {
-      const size_word word{load<std::uint64_t>(elements[i].element + offset)};
-      out.count[i] = word.bits >> 2;
+    std::uint64_t* next = out.count;
+    elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+      const size_word word{load<std::uint64_t>(in.element + offset)};
+      *next++ = word.bits >> 2;
       odd |= word.bits & 3;
-    }
+    });
   }
-  for (std::size_t i = 0; i != size; ++i) {
+  for (std::size_t i = 0; side_.what == side::host && i != size; ++i) {
     odd |= out.count[i] / small_count | choose(out.address[i] == nullptr, out.count[i], 0);
   }
   for (std::size_t i = 0; out.grows && i != size; ++i) {
@@ -48,21 +51,21 @@ FERRY_INLINE bool reader::count_column(std::span<const frame> elements, const sl
   return odd == 0;
 }
 
-bool reader::read_column(std::span<const frame> elements, const slot& member, column& out) {
+bool reader::read_column(const strided& elements, const slot& member, column& out) {
   const site& how = *member.site;
   const std::uint64_t offset = member.offset[geometry()];
   const std::size_t size = elements.size();
-  out.grows = false;
   if (how.storage == storage::node) {
-    for (std::size_t i = 0; i != size; ++i) {
-      const std::byte* const at = elements[i].element + offset;
-      out.address[i] = side_.what == side::host ? load<const std::byte*>(at) : at;
-      out.count[i] = 1;
-    }
+    out.grows = false;
+    const std::byte** next = out.address;
+    elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+      const std::byte* const at = in.element + offset;
+      *next++ = side_.what == side::host ? load<const std::byte*>(at) : at;
+    });
+    std::fill_n(out.count, size, 1);
     return true;
   }
-  if (!how.is_plain || (how.evaluate != nullptr && !rule_column(elements, member, out)))
-    return false;
+  if (!how.is_plain || !rule_column(elements, member, out)) return false;
   address_column(elements, member, out);
   if (how.shape == shape::one) {
     for (std::size_t i = 0; i != size; ++i) out.count[i] = out.address[i] != nullptr ? 1 : 0;
@@ -72,51 +75,56 @@ bool reader::read_column(std::span<const frame> elements, const slot& member, co
   return side_.what == side::host || column_is_in_bounds(how, size, out);
 }
 
-bool reader::rule_column(std::span<const frame> elements, const slot& member, column& out) {
+bool reader::rule_column(const strided& elements, const slot& member, column& out) {
   const site& how = *member.site;
-  // Left uninitialised, since the rule fills it.
-  union results {
-    results() {}  // NOLINT(modernize-use-equals-default)
-    rule_result of[column_length];
-  } rules;
-  const std::size_t evaluated = how.rule_varies ? elements.size() : 1;
+  out.grows = false;
+  if (how.evaluate == nullptr) return true;
+  rule_results rules{out.count, out.capacity};
   frames_used_ = 0;
   try {
-    how.evaluate(*this, elements.first(evaluated), member, rules.of);
+    how.evaluate(*this, how.rule_varies ? elements : strided{elements.starts.first(1)}, member,
+                 rules);
   } catch (const std::range_error&) {
     return false;
   }
-  out.grows = out.may_grow && rules.of[0].has_capacity && !how.terminated &&
+  const std::size_t size = elements.size();
+  const std::size_t evaluated = rules.counts - out.count;
+  if (how.shape == shape::array) std::fill(rules.counts, out.count + size, out.count[0]);
+  if (rules.capacities == out.capacity) return rules.low_bits == 0;
+
+  out.grows = out.may_grow && rules.capacities == out.capacity + evaluated && !how.terminated &&
               (how.shape == shape::array || how.storage == storage::sequence);
-  std::uint64_t odd = 0;
-  for (std::size_t i = 0; out.grows && i != elements.size(); ++i) {
-    out.capacity[i] = rules.of[how.rule_varies ? i : 0].capacity;
-    odd |= out.capacity[i] / small_count;
-  }
-  for (std::size_t i = 0; i != evaluated; ++i) {
-    out.count[i] = rules.of[i].count;
-    odd |= (rules.of[i].alignment - 1) | std::int64_t{rules.of[i].has_capacity != out.grows};
-  }
-  if (how.shape == shape::array)
-    std::fill(out.count + evaluated, out.count + elements.size(), out.count[0]);
+  if (!out.grows) return false;
+  std::fill(rules.capacities, out.capacity + size, out.capacity[0]);
+  std::uint64_t odd = rules.low_bits;
+  for (std::size_t i = 0; i != size; ++i) odd |= out.capacity[i] / small_count;
   return odd == 0;
 }
 
-bool reader::column_is_in_bounds(const site& how, std::size_t size, const column& found) const {
+bool reader::column_is_in_bounds(const site& how, std::size_t size, column& found) const {
   const std::uint64_t unit = how.target->size[geometry()];
   const std::uint64_t low_bits = how.target->alignment[geometry()] - 1;
-  const auto first = reinterpret_cast<std::uintptr_t>(side_.arena.data()) + side_.first_block;
-  const std::uint64_t room = side_.arena.size() - side_.first_block;
+  const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
   const std::uint64_t terminator = how.terminated ? unit : 0;
-  bool outside =
-      (side_.alignment & low_bits) != 0 || unit > max_bytes / small_count || terminator > 1;
+  std::uint64_t lowest = max_bytes;
+  std::uint64_t highest = 0;
+  std::uint64_t offset_bits = 0;
+  std::uint64_t count_bits = 0;
   for (std::size_t i = 0; i != size; ++i) {
-    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - first;
-    const bool fits =
-        both(both(offset <= room, found.count[i] * unit + terminator <= room - offset),
-             ((offset + side_.first_block) & low_bits) == 0);
-    outside |= both(!fits, found.count[i] != 0);
+    const std::uint64_t count = found.count[i];
+    const std::uint64_t is_filled = -std::uint64_t{count != 0};
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - base;
+    lowest = std::min(lowest, offset | ~is_filled);
+    highest = std::max(highest, (offset + count * unit + terminator) & is_filled);
+    offset_bits |= offset & is_filled;
+    count_bits |= count;
   }
+  // Sums cannot have wrapped round if their terms were this small.
+  const bool is_modest =
+      offset_bits < max_bytes && count_bits < small_count && unit <= max_bytes / small_count;
+  const bool outside = !is_modest || lowest < side_.first_block || highest > side_.arena.size() ||
+                       ((offset_bits | side_.alignment) & low_bits) != 0 || terminator > 1;
+  found.hull = {base + lowest, base + highest};
   if (outside || !how.terminated) return !outside;
   const std::byte* const blank = side_.arena.data() + empty_target;
   for (std::size_t i = 0; i != size; ++i) {

@@ -90,7 +90,7 @@ rule_values reader::whole(const spot& member) {
   if (found.site->storage == storage::gathered) {
     throw std::range_error("its rule points into " + path(from) + ", which is not contiguous");
   }
-  last_whole_ = from;
+  last_whole_ = {&keep(*from.in), from.at};
   // A vector's capacity in an arena is not memory that the host has.
   const bool is_pointer = found.site->shape != shape::unstated;
   return {.count = found.count,

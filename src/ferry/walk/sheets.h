@@ -1,74 +1,70 @@
 #pragma once
 
+#include <ferry/base/function_ref.h>
 #include <ferry/format/config.h>
-#include <ferry/layout/root_type.h>
-#include <ferry/walk/footprint.h>
+#include <ferry/walk/columns.h>
 #include <ferry/walk/table.h>
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
-// Most blocks are plain arrays that hang from one large array of structs. A walk leaves those until
-// last, in *sheets*, and can keep each as a 16-byte `leaf` in place of a 40-byte record.
+// Cuts arrays into sheets, and goes through their rows.
 
 namespace ferry::detail {
 
+FERRY_INLINE bool may_have_sheets(const table& records, const layout& type) {
+  return type.ends_in_leaves || (type.points_at_leaves && records.side.what == side::host);
+}
+
 /// Whether a block's slots go in sheets. It depends on nothing but the block's type and count.
-FERRY_INLINE bool has_sheets(const layout& type, std::uint64_t count) {
-  return type.ends_in_leaves && count * type.slots.size() >= 48;
+FERRY_INLINE bool has_sheets(const table& records, const layout& type, std::uint64_t count) {
+  return may_have_sheets(records, type) && count * type.slots.size() >= 48;
 }
-
-/// What all the leaves of one slot of a sheet have in common, as a record with no count.
-struct leaf_kind {
-  block model;
-  std::uint64_t size;        ///< Of an element.
-  std::uint64_t terminator;  ///< In bytes.
-};
-
-/// Calls `visit(leaf, kinds[slot])` on leaves `first` to `last` of a sheet.
-template <class Kind, class Visit>
-FERRY_INLINE void for_each_leaf(const table& records, const sheet& part, std::uint64_t first,
-                                std::uint64_t last, std::span<const Kind> kinds, Visit visit) {
-  leaf* const leaves = &records.leaves[part.children.first - records.size()];
-  if (kinds.size() == 1) {
-    const Kind only = kinds[0];
-    for (; first != last; ++first) visit(leaves[first], only);
-    return;
-  }
-  for (std::size_t k = first % kinds.size(); first != last;
-       ++first, k = k + 1 == kinds.size() ? 0 : k + 1) {
-    visit(leaves[first], kinds[k]);
-  }
-}
-
-/// One for each slot of a sheet.
-class leaf_kinds {
- public:
-  leaf_kinds(const table& records, const sheet& part);
-
-  std::span<const leaf_kind> all() const { return {kinds_.data(), size_}; }
-
- private:
-  std::array<leaf_kind, most_leaf_slots> kinds_;
-  std::size_t size_ = 0;
-};
 
 /// Cuts the slots of `parents` into sheets, numbered from the end of the table on. Returns how many
 /// slots there are.
 std::uint64_t add_sheets(table& records, std::span<const std::uint32_t> parents);
 
-/// Reads a sheet's slots into `out`, unless that is null, and marks their memory. Returns false,
-/// having marked nothing, if one of them is too large or unusual to be a leaf.
-bool read_leaves(const table& records, sheet& part, leaf* out, marks* seen);
+/// Adds a sheet below each of those from `first` on that is `filled`. Returns how many slots they
+/// have.
+std::uint64_t add_sheets_below(table& records, std::size_t first);
 
-/// Writes the records that a sheet's leaves stand for.
-void spell_out(const table& records, const sheet& part, const leaf* leaves, block* out);
-
-/// Replaces all of a table's leaves by records.
-void spell_out(table& records);
+/// Once those sheets have records, lets later passes visit the pointers among them on many threads.
+void add_wave_of_pointers(table& records, std::size_t first);
 
 /// The threads that a table's sheets are worth.
 unsigned threads_for_sheets(const table& records);
+
+/// Calls `test` on each of `sheets`, on many threads, and stops if it returns false. A sheet is
+/// tested only once the one above it has passed.
+bool all_sheets(const table& records, std::span<const sheet> sheets,
+                function_ref<bool(const sheet&)> test);
+
+/// The rows of a sheet, a column at a time.
+class sheet_rows {
+ public:
+  /// Those on the table's own side. Below another sheet, it needs that one's leaves.
+  sheet_rows(const table& records, const sheet& part);
+
+  /// Those in an arena that was written from the table.
+  sheet_rows(const table& records, const sheet& part, const side& arena);
+
+  sheet_rows(const sheet_rows&) = delete;
+  sheet_rows& operator=(const sheet_rows&) = delete;
+
+  /// The next `count` rows, which is at most `column_length`. They last until the next call.
+  strided take(std::size_t count);
+
+ private:
+  void start(const table& records, const sheet& part, const std::byte* array, geometry in);
+
+  frame array_;  ///< Stands for the holder of every row below, since no rule there reads it.
+  frame next_;
+  std::uint64_t stride_ = 0;
+  const leaf* pointers_ = nullptr;
+  const leaf* last_pointer_ = nullptr;  ///< Of any sheet.
+  rows taken_;
+};
 
 }  // namespace ferry::detail

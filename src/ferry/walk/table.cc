@@ -50,7 +50,6 @@ std::span<std::byte> table::allocate(std::size_t size) {
 void table::copy_from(const table& other) {
   records.reserve(other.records.size() + other.leaves.size());
   records.assign(other.records);
-  leaves.assign(other.leaves);
   sheets = other.sheets;
   aliases = other.aliases;
   waves = other.waves;
@@ -60,6 +59,7 @@ void table::copy_from(const table& other) {
   childless = other.childless;
   threads = other.threads;
   uniform_flow = other.uniform_flow;
+  is_shared = other.is_shared;
 }
 
 void table::clear() {
@@ -73,6 +73,7 @@ void table::clear() {
   gathered_.clear();
   texts.clear();
   uniform_flow = true;
+  is_shared = false;
 }
 
 }  // namespace ferry::detail

@@ -5,6 +5,7 @@
 #include <ferry/format/encoding.h>
 #include <ferry/layout/root_type.h>
 #include <ferry/layout/site.h>
+#include <ferry/walk/sheet.h>
 #include <ferry/walk/texts.h>
 
 #include <bit>
@@ -72,6 +73,8 @@ struct root {
   std::uint64_t count = 1;
   bool read_only = false;  ///< Read-back leaves it, and all that only it leads to, alone.
   bool is_view = false;    ///< A span or pointer, which may be a temporary.
+  bool is_run = false;     ///< Each element is an item of a batch: see item_runs.h.
+  std::uint32_t item = 0;  ///< In a batch, how many items come before it.
 };
 
 /// Which memory a walk reads: host objects, or an arena.
@@ -101,42 +104,6 @@ struct alias {
   std::uint32_t leader;
 };
 
-/// Records that depend on none of each other, and so may be visited by many threads.
-struct wave {
-  std::uint32_t first;
-  std::uint32_t last;
-};
-
-/// A plain array, where its slot says the rest.
-struct leaf {
-  static constexpr std::uint64_t most_elements = (1 << 17) - 1;
-  static constexpr std::uint64_t most_offset = (std::uint64_t{1} << 42) - 1;
-
-  const std::byte* address;
-  std::uint64_t count : 17;
-  std::uint64_t gap : 5;
-  std::uint64_t offset : 42;
-
-  /// `model` is the record of the same slot when it leads to nothing.
-  FERRY_INLINE block as_record(block model) const {
-    model.address = address;
-    model.count = count;
-    model.offset = offset;
-    model.gap = gap;
-    model.state = count != 0 ? state::placed : model.state;
-    return model;
-  }
-};
-
-/// The slots of some elements of one block, from element `first` on. See sheets.h.
-struct sheet {
-  std::uint32_t parent;
-  wave children;
-  std::uint64_t first;
-  std::uint64_t bytes = 0;  ///< Of its leaves.
-  bool is_brief = false;
-};
-
 /// Chunks of `length` records: what all those before each cost, and lastly the total.
 struct weighed_chunks {
   std::uint32_t length = 0;
@@ -158,6 +125,7 @@ class table {
  public:
   raw_vector<block> records;
   raw_vector<leaf> leaves;  ///< If any, they stand for the sheets' records, from `size()` on.
+  raw_vector<long_leaf> long_leaves;  ///< Beside `leaves`, and set only for those that are long.
   std::vector<sheet> sheets;
   weighed_chunks upload_costs;  ///< Placement leaves these for the write, if it can.
   std::vector<alias> aliases;
@@ -169,20 +137,20 @@ class table {
   std::uint32_t childless = 0;  ///< No record from this one on has children.
   unsigned threads = 1;
   bool uniform_flow = true;  ///< No block is const or limited to one direction.
+  bool is_shared = false;    ///< It has duplicates or aliases.
 
   block& operator[](std::size_t index) const { return records[index]; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(records.size()); }
 
-  /// The record of a slot whose first site is `how`. If it is a leaf, it has no flags or parent.
-  FERRY_INLINE block child(std::uint32_t index, const site& how) const {
-    if (index < size()) return records[index];
-    return leaves[index - size()].as_record(model_record(how, arena_geometry, 0));
-  }
+  /// Whether a block's slots are leaves. Its elements are then left to its sheets.
+  bool has_leaves(const block& record) const { return record.link >= size(); }
 
-  /// The element after a sheet's last.
-  std::uint64_t end_of(const sheet& part) const {
-    return part.first +
-           (part.children.last - part.children.first) / records[part.parent].type().slots.size();
+  /// The count and spare capacity of a leaf, whether or not it is long.
+  FERRY_INLINE long_leaf sizes_of_leaf(std::size_t index) const {
+    const auto count = static_cast<std::uint32_t>(leaves[index].count());
+    if (count == leaf::is_long) [[unlikely]]
+      return long_leaves[index];
+    return {count, 0};
   }
 
   /// The record that stands for `index`, which is itself unless it is a duplicate.
@@ -226,7 +194,7 @@ class table {
   /// Memory that lasts as long as the records. Safe from many threads.
   std::span<std::byte> allocate(std::size_t size);
 
-  /// Copies a table that has been walked, and must outlive this one.
+  /// Copies a table that has been walked, but for its leaves. It must outlive this one.
   void copy_from(const table& other);
 
   /// Forgets the records, and keeps their memory.

@@ -45,8 +45,7 @@ bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode,
   return false;
 }
 
-/// Returns whether anything is shared.
-bool walk_exactly(table& records, std::span<const root> roots, bool has_bools, bool may_overlap) {
+void walk_exactly(table& records, std::span<const root> roots, bool has_bools, bool may_overlap) {
   start(records, roots);
   walker all(records, *roots.front().type, {.drops_duplicates = true, .has_bools = has_bools});
   do {
@@ -54,7 +53,7 @@ bool walk_exactly(table& records, std::span<const root> roots, bool has_bools, b
   } while (may_overlap && !resolve_overlaps(records));
   if (records.side.what == side::host && !records.aliases.empty()) merge_inner_blocks(records);
   if (!records.uniform_flow) join_flows(records);
-  return !records.aliases.empty() || all.found_duplicates();
+  records.is_shared = !records.aliases.empty() || all.found_duplicates();
 }
 
 }  // namespace
@@ -76,22 +75,29 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
   const bool may_overlap = on_arena || roots_may_overlap(roots);
   const bool was_shared = first.last_shared.load(std::memory_order_relaxed);
   if (!was_shared && walk_if_apart(records, roots, mode, may_overlap)) return;
-  const bool is_shared = walk_exactly(records, roots, mode.has_bools, may_overlap);
-  if (is_shared != was_shared) first.last_shared.store(is_shared, std::memory_order_relaxed);
+  walk_exactly(records, roots, mode.has_bools, may_overlap);
+  if (records.is_shared != was_shared)
+    first.last_shared.store(records.is_shared, std::memory_order_relaxed);
+}
+
+std::uint64_t first_bad_bool(const layout& type, geometry in, const std::byte* elements,
+                             std::uint64_t first, std::uint64_t last) {
+  for (std::uint64_t i = first; !type.bools.empty() && i != last; ++i) {
+    for (const run& bools : type.bools) {
+      const std::byte* const start = elements + i * type.size[in] + bools.offset[in];
+      if (std::any_of(start, start + bools.size, [](std::byte b) { return b > std::byte{1}; }))
+        return i;
+    }
+  }
+  return last;
 }
 
 void check_bools(const table& records, std::uint32_t record, geometry in, const std::byte* elements,
                  std::uint64_t first, std::uint64_t last) {
-  const layout& type = records[record].type();
-  for (std::uint64_t i = first; i != last; ++i) {
-    for (const run& bools : type.bools) {
-      const std::byte* const start = elements + i * type.size[in] + bools.offset[in];
-      if (std::any_of(start, start + bools.size, [](std::byte b) { return b > std::byte{1}; })) {
-        throw error(records.path(record) + subscript(records[record].site(), i),
-                    "holds a bool that is neither 0 nor 1", "look for a stray write");
-      }
-    }
-  }
+  const std::uint64_t bad = first_bad_bool(records[record].type(), in, elements, first, last);
+  if (bad == last) return;
+  throw error(records.path(record) + subscript(records[record].site(), bad),
+              "holds a bool that is neither 0 nor 1", "look for a stray write");
 }
 
 }  // namespace ferry::detail

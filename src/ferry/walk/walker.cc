@@ -18,9 +18,10 @@ constexpr std::uint64_t narrow_step = 256;
 constexpr std::uint64_t grain = 48;
 
 /// A block's slots, unless they are left for sheets.
-FERRY_INLINE weight slots_now(const block& record) {
-  const layout& type = record.type();
-  return {record.count, has_sheets(type, record.count) ? 0 : record.count * type.slots.size()};
+FERRY_INLINE weight slots_now(const table& records, std::uint32_t index) {
+  const std::uint64_t count = records[index].count;
+  const layout& type = records[index].type();
+  return {count, has_sheets(records, type, count) ? 0 : count * type.slots.size()};
 }
 
 }  // namespace
@@ -35,15 +36,15 @@ walker::walker(table& records, const root_type& first, const walk_mode& mode)
     budget_ = std::min(budget_, 2 * records.side.arena.size() + wide);
 }
 
-void walker::spend(std::uint64_t work) {
+void walker::spend(std::uint64_t work, std::uint32_t record) {
   if (work <= budget_) {
     budget_ -= work;
   } else if (table_.side.what != side::host) {
-    throw error(table_.path(next_),
+    throw error(table_.path(record),
                 "the arena's arrays overlap too often to be checked in linear time",
                 "send fewer overlapping arrays of objects that hold links or bools");
   } else {
-    throw error(table_.path(next_), "more than 4 billion pointers and containers",
+    throw error(table_.path(record), "more than 4 billion pointers and containers",
                 "correct the count, or send the data in several arenas");
   }
 }
@@ -77,7 +78,7 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
   std::uint64_t children = 0;
   std::uint64_t all_slots = 0;
   select(table_, range, is_walked, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    const std::uint64_t slots = slots_now(table_[i]).cost;
+    const std::uint64_t slots = slots_now(table_, i).cost;
     parents[count] = i;
     count += slots != 0 ? 1 : 0;
     children += slots;
@@ -89,12 +90,12 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
   }
   if (all_slots != 0) table_.childless = range.last;
   std::uint32_t child = table_.size();
-  spend(children);
+  spend(children, range.first);
   extend(children);
   for (const std::uint32_t i : std::span(parents, count)) {
     table_[i].link = child;
     queue.add(i, 0, table_[i].count, child);
-    child += slots_now(table_[i]).cost;
+    child += slots_now(table_, i).cost;
   }
   queue.flush();
   return true;
@@ -103,9 +104,9 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
 void walker::expand_in_parallel(wave range) {
   const partition shares(table_.threads, range, records_where(table_, is_walked),
                          [this](std::uint32_t i)
-                             FERRY_INLINE_LAMBDA { return slots_now(table_[i]); });
+                             FERRY_INLINE_LAMBDA { return slots_now(table_, i); });
   const std::uint32_t first_child = table_.size();
-  spend(shares.total());
+  spend(shares.total(), range.first);
   extend(shares.total());
   table_.waves.push_back(range);
   shares.run(grain, [&](auto each) {
@@ -121,49 +122,6 @@ void walker::expand_in_parallel(wave range) {
   });
 }
 
-void walker::expand_sheets() {
-  std::erase_if(deferred_, [this](std::uint32_t i) { return !table_[i].walked(); });
-  if (deferred_.empty()) return;
-  std::ranges::sort(deferred_);
-  const std::size_t earlier = table_.sheets.size();
-  const std::uint32_t first = table_.size();
-  const std::uint64_t count = add_sheets(table_, deferred_);
-  spend(count);
-  deferred_.clear();
-  const std::span<sheet> sheets = std::span(table_.sheets).subspan(earlier);
-  const unsigned threads = threads_for_sheets(table_);
-
-  const bool keeps_leaves = mode_.is_brief && table_.side.what == side::host;
-  if (mode_.is_brief) {
-    if (keeps_leaves) table_.leaves.resize(count);
-    const bool is_marked = mode_.seen != nullptr && (mode_.marks_all || !keeps_leaves);
-    run_tasks(threads, sheets.size(), [&](std::size_t i) {
-      leaf* const out = keeps_leaves ? &table_.leaves[sheets[i].children.first - first] : nullptr;
-      sheets[i].is_brief =
-          read_leaves(table_, sheets[i], out, is_marked ? &mode_.seen->mine() : nullptr);
-    });
-    if (std::ranges::all_of(sheets, &sheet::is_brief)) return;
-  }
-
-  table_.records.resize(first + count);
-  run_ranges(threads, sheets.size(), 1, [&](std::size_t from, std::size_t to) {
-    expander mine = make_expander();
-    row_queue queue(table_, std::ref(mine));
-    for (const sheet& part : sheets.subspan(from, to - from)) {
-      if (part.is_brief && keeps_leaves) {
-        spell_out(table_, part, &table_.leaves[part.children.first - first],
-                  &table_[part.children.first]);
-      } else {
-        queue.add(part.parent, part.first, table_.end_of(part), table_[part.parent].link);
-      }
-    }
-    queue.flush();
-    take_results(mine);
-  });
-  table_.leaves = {};
-  next_ = table_.size();
-}
-
 /// Eight bytes of them count as one slot.
 void walker::check_bools_in(wave range) {
   const geometry in = table_.side.geometry();
@@ -174,7 +132,7 @@ void walker::check_bools_in(wave range) {
   };
   std::uint64_t cost = 0;
   select(table_, range, is_walked, [&](std::uint32_t i) { cost += weigh(i).cost; });
-  spend(cost);
+  spend(cost, range.first);
   if (cost == 0) return;
   partition(cost > 16 * wide ? table_.threads : 1, range, records_where(table_, is_walked), weigh)
       .run(2 * wide, [&](auto each) {

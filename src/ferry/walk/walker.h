@@ -37,9 +37,11 @@ class walker {
   void expand_in_parallel(wave range);
   bool has_work_for_threads() const;
   void expand_sheets();
+  bool keep_leaves();
+  void expand_as_records(std::size_t first_sheet);
   void check_bools_in(wave range);
   void take_results(expander& from);
-  void spend(std::uint64_t work);
+  void spend(std::uint64_t work, std::uint32_t record);
   void extend(std::uint64_t more);
   expander make_expander() const;
 

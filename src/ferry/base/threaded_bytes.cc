@@ -1,6 +1,6 @@
 #include <ferry/base/copy.h>
 #include <ferry/base/parallel.h>
-#include <ferry/cuda/threaded_bytes.h>
+#include <ferry/base/threaded_bytes.h>
 
 #include <cstring>
 

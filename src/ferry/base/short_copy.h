@@ -1,0 +1,64 @@
+#pragma once
+
+#include <ferry/base/copy.h>
+#include <ferry/format/config.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+// Ways to copy many short blocks.
+
+namespace ferry::detail {
+
+struct plain_copy {
+  static constexpr std::size_t width = 64;
+
+  FERRY_INLINE static void copy(std::byte* to, const std::byte* from, std::size_t size) {
+    copy_bytes(to, from, size);
+  }
+};
+
+#ifdef __x86_64__
+
+#define FERRY_WITH_MASKS __attribute__((target("avx512bw,avx512vl,bmi2")))
+
+/// With AVX-512 a mask copies any size up to `Width` in the same way, so that blocks of mixed sizes
+/// mispredict no branch.
+template <std::size_t Width>
+struct masked_copy {
+  static constexpr std::size_t width = Width;
+
+  FERRY_WITH_MASKS static void copy(std::byte* to, const std::byte* from, std::size_t size) {
+    for (; size > Width; size -= Width, to += Width, from += Width) std::memcpy(to, from, Width);
+    const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, size);
+    if constexpr (Width == 32) {
+      _mm256_mask_storeu_epi8(to, mask, _mm256_maskz_loadu_epi8(mask, from));
+    } else {
+      _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
+    }
+  }
+};
+
+template <std::size_t Width, class Loop>
+FERRY_WITH_MASKS __attribute__((flatten)) void run_with_masks(Loop loop) {
+  loop(masked_copy<Width>{});
+}
+
+#endif
+
+/// Calls `loop(way)` with the way that suits this processor, and blocks of about `size` bytes.
+template <class Loop>
+FERRY_INLINE void with_short_copy([[maybe_unused]] std::size_t size, Loop loop) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512bw"))
+    return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
+#endif
+  loop(plain_copy{});
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,132 @@
+#include <ferry/format/header.h>
+#include <ferry/walk/expander.h>
+#include <ferry/walk/flow.h>
+#include <ferry/walk/groups.h>
+#include <ferry/walk/leaves.h>
+#include <ferry/walk/sheets.h>
+
+namespace ferry::detail {
+namespace {
+
+leaf_kind kind_of(const slot& member, const sheet& part, bool is_growable, geometry in) {
+  const site& how = *member.site;
+  const block model = model_record(
+      how, in, flow_below(part.flow, member, how) | (is_growable ? block::growable : 0));
+  block filled = model;
+  filled.count = 1;
+  const std::uint64_t size = how.target->size[in];
+  return {size, how.terminated ? size : 0, alignment_in(in, filled) - 1, group_of(filled), model};
+}
+
+void spell_out(const table& records, const sheet& part, table& out) {
+  const bool is_top = part.above == sheet::top;
+  const std::uint64_t size = part.type->size[host_geometry];
+  std::uint32_t holder = is_top ? part.parent : records.sheets[part.above].children.first;
+  std::uint32_t child = part.children.first;
+  per_group<std::uint64_t> ends;
+  std::ranges::transform(part.shares, ends.begin(), &sheet_share::begin);
+  leaf_column found(records, part);
+  for (std::uint32_t row = 0; row != part.rows; ++row) {
+    if (!is_top) {
+      while (!out[holder].walked()) ++holder;
+      out[holder].link = child;
+    }
+    const std::byte* const element = out[holder].address + (is_top ? part.first + row : 0) * size;
+    if (row % column_length == 0) found.advance(part.column_from(row));
+    std::size_t i = row % column_length * found.kinds().size();
+    for (const leaf_kind& kind : found.kinds()) {
+      block& record = out[child++] = kind.model;
+      record.address = found.leaves()[i].address();
+      record.parent = holder;
+      record.count = found.sizes(i).count;
+      record.spare = found.sizes(i).spare;
+      const std::uint64_t offset = found.offset(i++);
+      if (record.capacity() == 0) continue;
+      const std::uint64_t end = offset + record.capacity() * kind.size + kind.terminator;
+      record.offset = offset;
+      record.gap = offset - std::exchange(ends[group_of(record)], end);
+      record.state = state::placed;
+      if (record.count != 0 && record.site().storage == storage::sequence && lies_inside(record.address, element, size))
+        record.flags |= block::embedded;
+    }
+    if (!is_top) ++holder;
+  }
+}
+
+}  // namespace
+
+leaf_column::leaf_column(const table& records, const sheet& part)
+    : table_(records),
+      first_(part.children.first - records.size()),
+      slots_(part.type->slots.size()) {
+  for (const group which : all_groups) tallies_[which].end = part.shares[which].start;
+  for (std::size_t s = 0; s != slots_; ++s) {
+    const leaf_kind& kind = kinds_[s] =
+        kind_of(part.type->slots[s], part, (part.growable >> s & 1) != 0, records.arena_geometry);
+    are_kinds_dense_ &= kind.terminator == 0 && kind.low_bits == kinds_[0].low_bits &&
+                        (kind.size & kind.low_bits) == 0;
+  }
+}
+
+void leaf_column::place_any(std::size_t i, const leaf_kind& kind) {
+  block record = kind.model;
+  record.count = sizes(i).count;
+  record.spare = sizes(i).spare;
+  tally& so_far = tallies_[group_of(record)];
+  offsets_[i] = align_up(so_far.end, kind.low_bits + 1);
+  bytes_[i] = record.count * kind.size;
+  so_far = {offsets_[i] + record.capacity() * kind.size + kind.terminator, so_far.blocks + 1,
+            so_far.low_bits | kind.low_bits, so_far.unfilled + record.spare * kind.size};
+  has_other_leaves_ = true;
+}
+
+/// Most leaves are short and in the first slot's group, whose tally can then stay in registers.
+template <bool Pads, class Kinds>
+FERRY_INLINE void leaf_column::place(const Kinds kinds) {
+  tally& main = tallies_[kinds[0].where];
+  std::uint64_t end = main.end;
+  std::uint64_t low_bits = Pads ? 0 : kinds[0].low_bits;
+  std::uint64_t others = 0;
+  const leaf* const all = leaves();
+  for (std::size_t i = 0, size = size_; i != size;) {
+    for (const leaf_kind& kind : kinds) {
+      const std::uint64_t count = all[i].count();
+      if (count - 1 < leaf::most_elements && kind.where == kinds[0].where) [[likely]] {
+        if (Pads) end = (end + kind.low_bits) & ~kind.low_bits;
+        if (Pads) low_bits |= kind.low_bits;
+        offsets_[i] = end;
+        bytes_[i] = count * kind.size;
+        end += count * kind.size + (Pads ? kind.terminator : 0);
+      } else if (++others; count == 0) {
+        offsets_[i] = empty_target;
+        bytes_[i] = 0;
+        has_empty_leaves_ = true;
+      } else {
+        main.end = end;
+        place_any(i, kinds_[&kind - kinds.data()]);
+        end = main.end;
+      }
+      ++i;
+    }
+  }
+  main = {end, main.blocks + size_ - others, main.low_bits | low_bits, main.unfilled};
+}
+
+void leaf_column::advance(std::size_t rows) {
+  first_ += std::exchange(size_, rows * slots_);
+  has_empty_leaves_ = has_other_leaves_ = false;
+  if (slots_ != 1) return are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
+  are_kinds_dense_ ? place<false>(std::array{kinds_[0]}) : place<true>(std::array{kinds_[0]});
+}
+
+void spell_out(const table& records, table& out) {
+  out.copy_from(records);
+  out.records.resize(records.size() + records.leaves.size());
+  all_sheets(records, records.sheets, [&](const sheet& part) {
+    spell_out(records, part, out);
+    return true;
+  });
+  add_wave_of_pointers(out, 0);
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <ferry/walk/columns.h>
+#include <ferry/walk/table.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+// Goes through a sheet's leaves, and finds where each lies in the arena.
+
+namespace ferry::detail {
+
+/// Passes may look this many leaves ahead, so the last one is followed by as many empty ones.
+inline constexpr std::size_t leaf_lookahead = 32;
+
+/// What all the leaves of one slot of a sheet have in common.
+struct leaf_kind {
+  std::uint64_t size;  ///< Of an element, in the arena.
+  std::uint64_t terminator;
+  std::uint64_t low_bits;  ///< Zero in an aligned offset.
+  group where;
+  block model;  ///< Its record, if it led to nothing.
+};
+
+/// The blocks of one group so far.
+struct tally {
+  std::uint64_t end = 0;
+  std::uint64_t blocks = 0;
+  std::uint64_t low_bits = 0;
+  std::uint64_t unfilled = 0;
+};
+
+/// The leaves of some rows, in order, and their places. An empty one's is `empty_target`.
+class leaf_column {
+ public:
+  leaf_column(const table& records, const sheet& part);
+
+  /// Moves on to the next `rows`, which is at most `column_length`.
+  void advance(std::size_t rows);
+
+  std::size_t size() const { return size_; }
+  const leaf* leaves() const { return &table_.leaves[first_]; }
+  long_leaf sizes(std::size_t i) const { return table_.sizes_of_leaf(first_ + i); }
+  std::uint64_t offset(std::size_t i) const { return offsets_[i]; }
+
+  /// Of its elements, without capacity or terminator.
+  std::uint64_t bytes(std::size_t i) const { return bytes_[i]; }
+
+  std::span<const leaf_kind> kinds() const { return {kinds_.data(), slots_}; }
+  const per_group<tally>& tallies() const { return tallies_; }
+  bool has_empty_leaves() const { return has_empty_leaves_; }
+
+  /// Whether every leaf is short, has elements, and is in the first one's group.
+  bool is_regular() const { return !has_empty_leaves_ && !has_other_leaves_; }
+
+  /// Whether the leaves' elements follow each other with no byte between.
+  bool is_dense() const { return are_kinds_dense_ && !has_other_leaves_; }
+
+ private:
+  template <bool Pads, class Kinds>
+  void place(Kinds kinds);
+  __attribute__((noinline)) void place_any(std::size_t i, const leaf_kind& kind);
+
+  const table& table_;
+  std::size_t first_;
+  std::size_t size_ = 0;
+  std::size_t slots_;
+  bool are_kinds_dense_ = true;
+  bool has_empty_leaves_ = false;
+  bool has_other_leaves_ = false;
+  per_group<tally> tallies_;
+  std::array<leaf_kind, most_leaf_slots> kinds_;
+  std::uint64_t offsets_[column_length * most_leaf_slots];
+  std::uint64_t bytes_[column_length * most_leaf_slots];
+};
+
+/// Fills `out` with the records of a table that has been placed, and those that its leaves stand
+/// for.
+void spell_out(const table& records, table& out);
+
+}  // namespace ferry::detail
