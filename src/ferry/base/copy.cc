@@ -1,9 +1,7 @@
 #include <ferry/base/copy.h>
 #include <ferry/base/short_copy.h>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
+#include <algorithm>
 
 namespace ferry::detail {
 
@@ -20,19 +18,40 @@ void copy_all(std::span<const copy_order> orders, bool streaming) {
 
 #ifdef __x86_64__
 
-void stream_bytes(std::byte* to, const std::byte* from, std::size_t size) {
-  constexpr std::size_t line = 64;
-  std::size_t done = -reinterpret_cast<std::uintptr_t>(to) % line;
-  if (done > size) done = size;
-  copy_bytes(to, from, done);
-  for (; done + line <= size; done += line) {
-    __builtin_prefetch(from + done + 16 * line);
-    for (std::size_t i = done; i != done + line; i += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
-    }
+namespace {
+
+constexpr std::size_t line = 64;
+
+/// Far enough ahead to cross into the next page, which the processor's own prefetcher does not.
+FERRY_INLINE void prefetch_if_long(const std::byte* from, std::size_t left) {
+  constexpr std::size_t distance = 4096;
+  if (left > distance) __builtin_prefetch(from + distance, 0, 2);
+}
+
+FERRY_WITH_MASKS void stream_wide_lines(std::byte* to, const std::byte* from, std::size_t size) {
+  for (std::size_t i = 0; i != size; i += line) {
+    prefetch_if_long(from + i, size - i);
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(to + i), _mm512_loadu_si512(from + i));
   }
-  copy_bytes(to + done, from + done, size - done);
+}
+
+void stream_lines(std::byte* to, const std::byte* from, std::size_t size) {
+  if (has_masks()) return stream_wide_lines(to, from, size);
+  for (std::size_t i = 0; i != size; i += sizeof(__m128i)) {
+    if (i % line == 0) prefetch_if_long(from + i, size - i);
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
+  }
+}
+
+}  // namespace
+
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t size) {
+  const std::size_t head = std::min(-reinterpret_cast<std::uintptr_t>(to) % line, size);
+  const std::size_t tail = head + (size - head) / line * line;
+  copy_bytes(to, from, head);
+  stream_lines(to + head, from + head, tail - head);
+  copy_bytes(to + tail, from + tail, size - tail);
 }
 
 void finish_streaming() { _mm_sfence(); }

@@ -27,6 +27,8 @@ struct plain_copy {
 
 #define FERRY_WITH_MASKS __attribute__((target("avx512bw,avx512vl,bmi2")))
 
+inline bool has_masks() { return __builtin_cpu_supports("avx512bw"); }
+
 /// With AVX-512 a mask copies any size up to `Width` in the same way, so that blocks of mixed sizes
 /// mispredict no branch.
 template <std::size_t Width>
@@ -55,8 +57,7 @@ FERRY_WITH_MASKS __attribute__((flatten)) void run_with_masks(Loop loop) {
 template <class Loop>
 FERRY_INLINE void with_short_copy([[maybe_unused]] std::size_t size, Loop loop) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512bw"))
-    return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
+  if (has_masks()) return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
 #endif
   loop(plain_copy{});
 }

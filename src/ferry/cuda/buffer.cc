@@ -129,8 +129,9 @@ void pinned_buffer::wait() {
 
 // Delegating to the default constructor makes the destructor run if the body throws.
 device_buffer::device_buffer(std::size_t size) : device_buffer() {
-  constexpr std::size_t least_block = 16 << 10;
-  const allocation wanted{.capacity = size_class(std::max(size, least_block)),
+  // Room for a few small arenas in turn, so that only some have to wait for the device.
+  const std::size_t room = std::clamp<std::size_t>(size, 4 << 10, 32 << 10) * 4;
+  const allocation wanted{.capacity = size_class(std::max(size, room)),
                           .context = device_context::current()};
   const auto idle = device_pool.take(
       wanted.capacity, [&](const allocation& block) { return block.context == wanted.context; });

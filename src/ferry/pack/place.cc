@@ -3,7 +3,6 @@
 #include <ferry/format/header.h>
 #include <ferry/pack/place.h>
 #include <ferry/walk/groups.h>
-#include <ferry/walk/leaves.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/sweep.h>
 
@@ -49,7 +48,6 @@ struct stretch {
 /// Records are placed in chunks that do not depend on the threads, so that offsets do not either.
 struct chunk {
   wave records;
-  sheet* leaves;  ///< Null unless the records are leaves.
   per_group<stretch> shares;
 };
 
@@ -61,33 +59,25 @@ struct chunk {
 class placer {
  public:
   explicit placer(table& records) : table_(records) {
-    const std::uint32_t end = records.size() + records.leaves.size();
-    const std::uint32_t length = std::clamp(end / 256, 256U, 4096U);
     std::uint32_t next = 0;
-    const auto add = [&](std::uint32_t last, sheet* leaves) {
+    const auto add = [&](std::uint32_t last) {
       chunks_.resize(chunks_.size() + 1);
-      chunk& added = chunks_[chunks_.size() - 1];
-      added.records = {std::exchange(next, last), last};
-      added.leaves = leaves;
+      chunks_[chunks_.size() - 1].records = {std::exchange(next, last), last};
     };
     const auto add_up_to = [&](std::uint32_t last) {
-      while (next != last) add(next + std::min(length, last - next), nullptr);
+      while (next != last) add(next + std::min(length_, last - next));
     };
-    chunks_.reserve(end / length + records.sheets.size() + 1);
-    for (sheet& part : records.sheets) {
+    const std::size_t sheets = has_leaves() ? 0 : records.sheets.size();
+    chunks_.reserve(records.size() / length_ + sheets + 1);
+    for (const sheet& part : std::span(records.sheets).first(sheets)) {
       add_up_to(part.children.first);
-      add(part.children.last, has_leaves() ? &part : nullptr);
+      add(part.children.last);
     }
-    add_up_to(end);
-    length_ = length;
-    threads_ = end > 4096 ? records.threads : 1;
+    add_up_to(records.size());
   }
 
   regions place(std::uint64_t start, std::uint64_t spare_bytes) {
-    run_ranges(threads_, chunks_.size(), 1, [this](std::size_t first, std::size_t last) {
-      for (chunk& part : std::span(chunks_).subspan(first, last - first))
-        part.leaves != nullptr ? measure_leaves(part) : measure(part);
-    });
+    each_chunk([this](chunk& part) { measure(part); });
     result_.alignment = vector_alignment;
     end_ = start;
     lay_out(group::input);
@@ -100,10 +90,7 @@ class placer {
     result_.download_end = end_;
     lay_out(group::scratch);
     result_.size = end_;
-    const std::size_t with_records = chunks_.size() - (has_leaves() ? table_.sheets.size() : 0);
-    run_ranges(threads_, with_records, 1, [this](std::size_t first, std::size_t last) {
-      for (chunk& part : std::span(chunks_).subspan(first, last - first)) assign(part);
-    });
+    each_chunk([this](chunk& part) { assign(part); });
     if (has_leaves()) place_rows();
     if (threads_ > 1) keep_upload_costs();
 
@@ -117,6 +104,13 @@ class placer {
   }
 
  private:
+  template <class Visit>
+  void each_chunk(Visit visit) {
+    run_ranges(threads_, chunks_.size(), 1, [&](std::size_t first, std::size_t last) {
+      for (std::size_t c = first; c != last; ++c) visit(chunks_[c]);
+    });
+  }
+
   bool has_leaves() const { return table_.leaves.size() != 0; }
 
   FERRY_INLINE item item_of(const block& record, geometry in) const {
@@ -148,17 +142,6 @@ class placer {
     part.shares[current] = share;
   }
 
-  void measure_leaves(chunk& part) const {
-    const sheet& rows = *part.leaves;
-    leaf_column leaves(table_, rows);
-    for (std::size_t row = 0; row < rows.rows; row += column_length)
-      leaves.advance(rows.column_from(row));
-    for (const group which : all_groups) {
-      const tally& all = leaves.tallies()[which];
-      part.shares[which] = {all.end, 0, all.low_bits + 1, all.blocks, all.unfilled};
-    }
-  }
-
   void place_rows() const {
     for (sheet& part : table_.sheets) {
       if (part.above == sheet::top) {
@@ -182,18 +165,31 @@ class placer {
     });
   }
 
+  /// Appends some blocks, and returns where they start.
+  std::uint64_t append(const stretch& share) {
+    const std::uint64_t start = align_up(end_, share.alignment);
+    end_ = start + share.cursor;
+    if (end_ > max_bytes) throw_too_large();
+    result_.alignment = std::max(result_.alignment, share.alignment);
+    result_.blocks += share.blocks;
+    result_.unfilled += share.unfilled;
+    return start;
+  }
+
   void lay_out(group which) {
     for (chunk& part : chunks_) {
       stretch& share = part.shares[which];
       if (share.blocks == 0) continue;
       share.previous_end = end_;
-      const std::uint64_t start = align_up(end_, share.alignment);
-      end_ = start + std::exchange(share.cursor, start);
-      if (end_ > max_bytes) throw_too_large();
-      if (part.leaves != nullptr) part.leaves->shares[which] = {{share.previous_end, end_}, start};
-      result_.alignment = std::max(result_.alignment, share.alignment);
-      result_.blocks += share.blocks;
-      result_.unfilled += share.unfilled;
+      share.cursor = append(share);
+    }
+    for (sheet& part : std::span(table_.sheets).first(has_leaves() ? table_.sheets.size() : 0)) {
+      const tally& all = part.sizes[which];
+      if (all.blocks == 0) continue;
+      sheet_share& share = part.shares[which];
+      share.begin = end_;
+      share.start = append({all.end, 0, all.low_bits + 1, all.blocks, all.unfilled});
+      share.end = end_;
     }
   }
 
@@ -202,7 +198,6 @@ class placer {
     if (!table_.sheets.empty() && !has_leaves()) return;
     weighed_chunks& costs = table_.upload_costs = {length_, {0}};
     for (const chunk& part : chunks_) {
-      if (part.leaves != nullptr) break;
       costs.starts.push_back(costs.starts.back() + part.shares[group::input].cost +
                              part.shares[group::in_and_out].cost);
     }
@@ -225,8 +220,9 @@ class placer {
   }
 
   table& table_;
-  unsigned threads_;
-  std::uint32_t length_;
+  unsigned threads_ = table_.size() > 4096 ? table_.threads : 1;
+  std::uint32_t length_ =
+      std::clamp<std::uint32_t>((table_.size() + table_.leaves.size()) / 256, 256, 4096);
   raw_vector<chunk> chunks_;
   std::uint64_t end_ = 0;
   regions result_;

@@ -6,8 +6,10 @@
 #include <ferry/walk/columns.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,16 +26,19 @@ class alignas(64) marks {
   FERRY_INLINE void add(const std::byte* address, std::uint64_t bytes, bool has_slots) {
     const auto begin = reinterpret_cast<std::uintptr_t>(address);
     const std::uint64_t first = begin / granule;
-    const std::uint64_t last = (begin + bytes - 1) / granule;
+    const std::uint64_t more = (begin + bytes - 1) / granule - first;
     const entry& known = directory_[first / page_bits % directory_size];
-    const bool is_short = last / word_bits - first / word_bits <= 1 && (first ^ last) < page_bits;
-    if (!is_short || known.page != first / page_bits + 1) [[unlikely]] {
+    if (more >= word_bits - 8 || first % page_bits >= page_bits - word_bits ||
+        known.page != first / page_bits + 1) [[unlikely]] {
       return add_any({begin, begin + bytes}, has_slots);
     }
-    // One word or two, without a branch to tell which.
-    const std::uint64_t first_end = std::min(last, first | (word_bits - 1));
-    set(known.words[first % page_bits / word_bits], mask(first, first_end));
-    set(known.words[last % page_bits / word_bits], choose(first_end != last, mask(0, last), 0));
+    // A word that starts at the right byte holds all the bits.
+    static_assert(std::endian::native == std::endian::little);
+    auto* const at = reinterpret_cast<std::byte*>(known.words) + first % page_bits / 8;
+    std::uint64_t word = 0;
+    std::memcpy(&word, at, sizeof(word));
+    set(word, ((std::uint64_t{2} << more) - 1) << first % 8);
+    std::memcpy(at, &word, sizeof(word));
   }
 
   /// Memory that may overlap others of its kind, but no block that was added.

@@ -46,7 +46,8 @@ void spell_out(const table& records, const sheet& part, table& out) {
       record.offset = offset;
       record.gap = offset - std::exchange(ends[group_of(record)], end);
       record.state = state::placed;
-      if (record.count != 0 && record.site().storage == storage::sequence && lies_inside(record.address, element, size))
+      if (record.count != 0 && record.site().storage == storage::sequence &&
+          lies_inside(record.address, element, size))
         record.flags |= block::embedded;
     }
     if (!is_top) ++holder;
@@ -75,8 +76,10 @@ void leaf_column::place_any(std::size_t i, const leaf_kind& kind) {
   tally& so_far = tallies_[group_of(record)];
   offsets_[i] = align_up(so_far.end, kind.low_bits + 1);
   bytes_[i] = record.count * kind.size;
-  so_far = {offsets_[i] + record.capacity() * kind.size + kind.terminator, so_far.blocks + 1,
-            so_far.low_bits | kind.low_bits, so_far.unfilled + record.spare * kind.size};
+  so_far.end = offsets_[i] + record.capacity() * kind.size + kind.terminator;
+  so_far.unfilled += record.spare * kind.size;
+  so_far.low_bits |= kind.low_bits;
+  ++so_far.blocks;
   has_other_leaves_ = true;
 }
 
@@ -109,7 +112,9 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
       ++i;
     }
   }
-  main = {end, main.blocks + size_ - others, main.low_bits | low_bits, main.unfilled};
+  main.end = end;
+  main.blocks += size_ - others;
+  main.low_bits |= low_bits;
 }
 
 void leaf_column::advance(std::size_t rows) {
@@ -117,6 +122,13 @@ void leaf_column::advance(std::size_t rows) {
   has_empty_leaves_ = has_other_leaves_ = false;
   if (slots_ != 1) return are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
   are_kinds_dense_ ? place<false>(std::array{kinds_[0]}) : place<true>(std::array{kinds_[0]});
+}
+
+void measure_leaves(const table& records, sheet& part) {
+  leaf_column leaves(records, part);
+  for (std::size_t row = 0; row < part.rows; row += column_length)
+    leaves.advance(part.column_from(row));
+  part.sizes = leaves.tallies();
 }
 
 void spell_out(const table& records, table& out) {

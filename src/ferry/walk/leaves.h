@@ -24,14 +24,6 @@ struct leaf_kind {
   block model;  ///< Its record, if it led to nothing.
 };
 
-/// The blocks of one group so far.
-struct tally {
-  std::uint64_t end = 0;
-  std::uint64_t blocks = 0;
-  std::uint64_t low_bits = 0;
-  std::uint64_t unfilled = 0;
-};
-
 /// The leaves of some rows, in order, and their places. An empty one's is `empty_target`.
 class leaf_column {
  public:
@@ -75,6 +67,9 @@ class leaf_column {
   std::uint64_t offsets_[column_length * most_leaf_slots];
   std::uint64_t bytes_[column_length * most_leaf_slots];
 };
+
+/// Sets the `sizes` of a sheet that has not been placed.
+void measure_leaves(const table& records, sheet& part);
 
 /// Fills `out` with the records of a table that has been placed, and those that its leaves stand
 /// for.

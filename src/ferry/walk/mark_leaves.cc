@@ -110,10 +110,14 @@ void mark_leaves(const table& records, const sheet& part, marks& seen) {
     const slot_memory leaves(records, part, s);
     if (come_in_order(leaves, part.rows)) {
       run_marker runs(seen);
-      mark_all(records, part, leaves, [&](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA { runs(address, bytes); });
+      mark_all(records, part, leaves,
+               [&](const std::byte* address, std::uint64_t bytes)
+                   FERRY_INLINE_LAMBDA { runs(address, bytes); });
       runs.finish();
     } else {
-      mark_all(records, part, leaves, [&](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA { seen.add(address, bytes, false); });
+      mark_all(records, part, leaves,
+               [&](const std::byte* address, std::uint64_t bytes)
+                   FERRY_INLINE_LAMBDA { seen.add(address, bytes, false); });
     }
   }
 }

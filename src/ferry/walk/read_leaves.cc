@@ -1,4 +1,5 @@
 #include <ferry/format/error.h>
+#include <ferry/walk/leaves.h>
 #include <ferry/walk/read_leaves.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sheets.h>
@@ -172,9 +173,8 @@ struct comparer {
 bool read_leaves(const table& records, sheet& part) {
   keeper sink{records.leaves.data(), records.long_leaves.data(), &part.growable};
   if (!leaf_reader(records, part, sink).run()) return false;
-  if (!part.type->points_at_leaves) return true;
-  const leaf* const first = &records.leaves[part.children.first - records.size()];
-  for (const leaf pointer : std::span(first, part.rows)) part.filled += pointer.count();
+  measure_leaves(records, part);
+  for (const tally& next : part.sizes) part.filled += part.type->points_at_leaves ? next.blocks : 0;
   return true;
 }
 

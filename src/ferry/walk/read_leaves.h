@@ -7,7 +7,8 @@
 
 namespace ferry::detail {
 
-/// Fills in a sheet's leaves. Returns false if a slot is at fault, or too unusual to be a leaf.
+/// Fills in a sheet's leaves and sizes. Returns false if a slot is at fault, or too unusual to be a
+/// leaf.
 bool read_leaves(const table& records, sheet& part);
 
 /// Whether the host's slots are still what a sheet's leaves say.

@@ -245,7 +245,8 @@ extent reader::read_host_container(position member, const site& first, const std
       found.growable = true;
       if (rule.capacity < 0 || found.capacity > max_capacity) {
         fail(member,
-             "a capacity of " + (rule.capacity < 0 ? to_string(rule.capacity) : to_string(found.capacity)),
+             "a capacity of " +
+                 (rule.capacity < 0 ? to_string(rule.capacity) : to_string(found.capacity)),
              "keep it from 0 to 2^31 - 1");
       }
       if (first.storage == storage::span || first.terminated || first.keyed) {

@@ -55,9 +55,17 @@ struct per_group : std::array<T, 4> {
   const T& operator[](group which) const { return this->data()[static_cast<std::size_t>(which)]; }
 };
 
-/// Where a sheet's leaves of one group lie in the arena. Up to `start` there is padding.
+/// A sheet's leaves of one group. Up to `start` there is padding. Until placement, both are 0.
 struct sheet_share : byte_range {
   std::uint64_t start = 0;
+};
+
+/// What placement needs to know of them.
+struct tally {
+  std::uint64_t end = 0;
+  std::uint64_t unfilled = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t low_bits = 0;  ///< Zero in an offset that suits them all.
 };
 
 /// The slots of some objects of one type, its *rows*. These are elements of an array or, if there
@@ -83,8 +91,10 @@ struct sheet {
   std::uint32_t filled = 0;    ///< In a sheet of pointers, how many lead to a row.
   std::uint16_t growable = 0;  ///< A bit for each slot whose rule has a capacity.
   std::uint8_t flow = 0;       ///< Of the rows.
+  bool is_marked = false;      ///< The memory of its leaves is in the walk's footprint.
 
-  // Set by placement, if it has leaves.
+  // The rest is set only if it has leaves.
+  per_group<tally> sizes = {};
   std::uint64_t offset = 0;  ///< Of the rows, which lie side by side.
   per_group<sheet_share> shares = {};
 };

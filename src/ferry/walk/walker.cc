@@ -174,7 +174,7 @@ bool walker::run() {
     first_.last_visits.store(offered_ - duplicates_.dropped(), std::memory_order_relaxed);
   }
   expand_sheets();
-  return true;
+  return mode_.seen == nullptr || !mode_.seen->is_doubtful();
 }
 
 }  // namespace ferry::detail

@@ -38,7 +38,9 @@ class walker {
   bool has_work_for_threads() const;
   void expand_sheets();
   bool keep_leaves();
-  void expand_as_records(std::size_t first_sheet);
+  bool read_leaves_from(std::size_t first);
+  void add_sheets_below_records(std::size_t first);
+  void expand_as_records(std::size_t first, std::size_t last);
   void check_bools_in(wave range);
   void take_results(expander& from);
   void spend(std::uint64_t work, std::uint32_t record);

@@ -14,15 +14,6 @@
 namespace ferry::detail {
 namespace {
 
-/// Fills in the leaves of the sheets from `first` on, which are the last.
-bool read_leaves_from(table& records, std::size_t first) {
-  records.leaves.resize(records.sheets.back().children.last - records.size());
-  std::fill_n(records.leaves.end(), leaf_lookahead, leaf{});
-  return all_sheets(records, std::span(records.sheets).subspan(first), [&](const sheet& part) {
-    return read_leaves(records, records.sheets[&part - records.sheets.data()]);
-  });
-}
-
 /// The most leaves that the sheets, and those that may come below them, can have.
 std::uint64_t most_leaves(const table& records) {
   std::uint64_t count = 0;
@@ -42,68 +33,77 @@ void walker::expand_sheets() {
   const std::size_t first = table_.sheets.size();
   spend(add_sheets(table_, deferred_), deferred_[0]);
   deferred_.clear();
+  const std::size_t below = table_.sheets.size();
   if (mode_.is_brief && keep_leaves()) return;
+  if (mode_.seen != nullptr && mode_.seen->is_doubtful()) return;
 
-  expand_as_records(first);
-  const std::size_t first_below = table_.sheets.size();
-  const std::span<sheet> added = std::span(table_.sheets).subspan(first);
-  if (std::ranges::any_of(added, &layout::points_at_leaves, &sheet::type)) {
-    const unsigned threads = threads_for_sheets(table_);
-    if (mode_.drops_duplicates)
-      duplicates_.drop({added[0].children.first, table_.size()}, offered_, threads);
-    run_tasks(threads, added.size(), [&](std::size_t i) {
-      if (added[i].type->points_at_leaves)
-        select(table_, added[i].children, is_walked, [&](std::uint32_t) { ++added[i].filled; });
-    });
-    const std::uint32_t parent = added[0].parent;
-    spend(add_sheets_below(table_, first), parent);
-    expand_as_records(first_below);
+  expand_as_records(first, below);
+  if (below == table_.sheets.size()) add_sheets_below_records(first);
+  if (below != table_.sheets.size()) {
+    expand_as_records(below, table_.sheets.size());
     add_wave_of_pointers(table_, first);
   }
   next_ = table_.size();
 }
 
-/// Returns false, and leaves the sheets as they were, unless every one can do without records.
+/// Returns false unless every sheet can do without records.
 bool walker::keep_leaves() {
-  const auto seen = [this] { return mode_.seen != nullptr ? &mode_.seen->mine() : nullptr; };
   if (table_.side.what != side::host) {
-    return all_sheets(table_, table_.sheets,
-                      [&](const sheet& part) { return verify_leaves(table_, part, seen()); });
+    return all_sheets(table_, table_.sheets, [&](const sheet& part) {
+      return verify_leaves(table_, part, mode_.seen != nullptr ? &mode_.seen->mine() : nullptr);
+    });
   }
   const std::uint64_t most = most_leaves(table_);
   if (table_.size() + most >= block::none) return false;
   table_.leaves.reserve(most + leaf_lookahead);
   table_.long_leaves.reserve(most);
-
-  const std::size_t tops = table_.sheets.size();
-  if (!read_leaves_from(table_, 0) ||
-      (add_sheets_below(table_, 0) != 0 && !read_leaves_from(table_, tops))) {
-    table_.sheets.resize(tops);
-    for (sheet& part : table_.sheets) part.filled = 0;
-    table_.leaves = {};
-    table_.long_leaves = {};
-    return false;
-  }
-  if (mode_.seen != nullptr && mode_.marks_all) {
-    all_sheets(table_, table_.sheets, [&](const sheet& part) {
-      mark_leaves(table_, part, *seen());
-      return !seen()->is_doubtful();
-    });
-  }
-  return true;
+  const std::size_t below = table_.sheets.size();
+  if (read_leaves_from(0) && (add_sheets_below(table_, 0) == 0 || read_leaves_from(below)))
+    return true;
+  table_.leaves = {};
+  table_.long_leaves = {};
+  return false;
 }
 
-void walker::expand_as_records(std::size_t first_sheet) {
-  const std::span<const sheet> sheets = std::span(table_.sheets).subspan(first_sheet);
-  table_.records.resize(table_.sheets.back().children.last);
-  run_ranges(threads_for_sheets(table_), sheets.size(), 1, [&](std::size_t from, std::size_t to) {
-    expander mine = make_expander();
+/// Fills in the leaves of the sheets from `first` on, which are the last.
+bool walker::read_leaves_from(std::size_t first) {
+  table_.leaves.resize(table_.sheets.back().children.last - table_.size());
+  std::fill_n(table_.leaves.end(), leaf_lookahead, leaf{});
+  return all_sheets(table_, std::span(table_.sheets).subspan(first), [&](const sheet& next) {
+    sheet& part = table_.sheets[&next - table_.sheets.data()];
+    if (!read_leaves(table_, part)) return false;
+    if (mode_.seen == nullptr || !mode_.marks_all) return true;
+    mark_leaves(table_, part, mode_.seen->mine());
+    part.is_marked = true;
+    return !mode_.seen->mine().is_doubtful();
+  });
+}
+
+void walker::add_sheets_below_records(std::size_t first) {
+  const std::span<sheet> above = std::span(table_.sheets).subspan(first);
+  if (std::ranges::none_of(above, &layout::points_at_leaves, &sheet::type)) return;
+  const unsigned threads = threads_for_sheets(table_);
+  if (mode_.drops_duplicates)
+    duplicates_.drop({above[0].children.first, table_.size()}, offered_, threads);
+  run_tasks(threads, above.size(), [&](std::size_t i) {
+    std::uint32_t filled = 0;
+    if (above[i].type->points_at_leaves)
+      select(table_, above[i].children, is_walked, [&](std::uint32_t) { ++filled; });
+    above[i].filled = filled;
+  });
+  const std::uint32_t parent = above[0].parent;
+  spend(add_sheets_below(table_, first), parent);
+}
+
+void walker::expand_as_records(std::size_t first, std::size_t last) {
+  table_.records.resize(table_.sheets[last - 1].children.last);
+  run_tasks(threads_for_sheets(table_), last - first, [&](std::size_t index) {
+    const sheet& part = table_.sheets[first + index];
+    expander mine = part.is_marked ? expander(table_, nullptr, false) : make_expander();
     row_queue queue(table_, std::ref(mine));
-    for (const sheet& part : sheets.subspan(from, to - from)) {
-      if (part.above == sheet::top) {
-        queue.add(part.parent, part.first, part.first + part.rows, table_[part.parent].link);
-        continue;
-      }
+    if (part.above == sheet::top) {
+      queue.add(part.parent, part.first, part.first + part.rows, table_[part.parent].link);
+    } else {
       std::uint32_t child = part.children.first;
       select(table_, table_.sheets[part.above].children, is_walked, [&](std::uint32_t i) {
         queue.add(i, 0, 1, table_[i].link = child);
