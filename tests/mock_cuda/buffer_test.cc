@@ -114,7 +114,7 @@ TEST_F(Buffers, TheCacheIsBoundedInBytesAndInBlocks) {
     std::vector<device_buffer> buffers(count);
     for (auto& buffer : buffers) buffer = device_buffer(size);
   };
-  make_and_drop(300, 16'384);
+  make_and_drop(300, 4096);
   EXPECT_EQ(fake_cuda::device_bytes(), 128 * 16'384);
   const std::size_t limit = ferry::set_cache_limit(2 * mib);
   make_and_drop(3, mib);

@@ -20,30 +20,28 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
   copy_bytes(Out ? host : arena, Out ? arena : host, part.size(), streaming);
 }
 
-/// Asks for the start of a leaf's memory, which may be anywhere. A loop as long as the leaf would
-/// be mispredicted, so it always goes as far as `reach`.
+/// Asks for the start of a leaf's memory, which may be anywhere. Its elements are of `size` bytes.
 template <bool Out, std::size_t Width>
-FERRY_INLINE void prefetch(leaf later, std::uint64_t element_size, std::uint64_t reach) {
+FERRY_INLINE void prefetch(leaf later, std::uint64_t size) {
+  const std::uint64_t bytes = later.count() * size;
   __builtin_prefetch(later.address(), Out);
-  if constexpr (Width <= 32) {
-    __builtin_prefetch(later.address() + Width - 1, Out);
-  } else {
-    const std::uint64_t bytes = later.count() * element_size;
-    for (std::uint64_t at = 64; at <= reach; at += 64)
-      __builtin_prefetch(later.address() + std::min(at, bytes), Out);
+  if constexpr (Width > 32) {
+    for (std::uint64_t at = 64; at < std::min(bytes, longest_short); at += 64)
+      __builtin_prefetch(later.address() + at, Out);
   }
+  __builtin_prefetch(later.address() + bytes - 1, Out);
 }
 
 /// If `AllFit`, every leaf lies in the room.
 template <bool Out, bool AllFit, class Copy>
 FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, const leaf_room& room,
-                                   std::uint64_t reach, bool streaming) {
+                                   bool streaming) {
   const leaf* const leaves = found.leaves();
   const std::uint64_t element_size = found.kinds()[0].size;
   const auto [begin, end] = room.within;
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(room.bytes) - begin;
   for (const std::size_t size = found.size(); i != size; ++i) {
-    prefetch<Out, Copy::width>(leaves[i + leaf_lookahead], element_size, reach);
+    prefetch<Out, Copy::width>(leaves[i + leaf_lookahead], element_size);
     const std::uint64_t offset = found.offset(i);
     const std::uint64_t bytes = found.bytes(i);
     if (AllFit || (offset >= begin && offset + bytes <= end && bytes <= longest_short)) {
@@ -66,10 +64,9 @@ std::size_t copy_leaves(const leaf_column& found, std::size_t first, const leaf_
   const bool all_fit = found.is_regular() && found.offset(0) >= room.within.begin &&
                        found.offset(last) + found.bytes(last) <= room.within.end &&
                        room.within.size() <= column_length * longest_short;
-  const std::uint64_t reach = std::min(align_up(2 * room.typical + 1, 64), longest_short);
   with_short_copy(room.typical, [&]<class Copy>(Copy) FERRY_INLINE_LAMBDA {
-    first = all_fit ? copy_from<Out, true, Copy>(first, found, room, reach, streaming)
-                    : copy_from<Out, false, Copy>(first, found, room, reach, streaming);
+    first = all_fit ? copy_from<Out, true, Copy>(first, found, room, streaming)
+                    : copy_from<Out, false, Copy>(first, found, room, streaming);
   });
   return first;
 }

@@ -145,6 +145,7 @@ class placer {
   void place_rows() const {
     for (sheet& part : table_.sheets) {
       if (part.above == sheet::top) {
+        table_.bytes_in_sheets += part.rows * part.type->size[table_.arena_geometry];
         part.offset =
             table_[part.parent].offset + part.first * part.type->size[table_.arena_geometry];
       } else {
@@ -190,6 +191,7 @@ class placer {
       share.begin = end_;
       share.start = append({all.end, 0, all.low_bits + 1, all.blocks, all.unfilled});
       share.end = end_;
+      table_.bytes_in_sheets += share.size();
     }
   }
 

@@ -8,7 +8,7 @@
 #include <ferry/pack/write_sheets.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/reader.h>
-#include <ferry/walk/sweep_sheets.h>
+#include <ferry/walk/sweep.h>
 
 #include <algorithm>
 
@@ -228,7 +228,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
       reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   const auto sent = records_where(records, is_sent);
   const std::uint64_t record_bytes =
-      bytes - std::min(bytes, sheet_sweeper::bytes_in_sheets(records));
+      bytes - std::min(bytes, records.bytes_in_sheets);
   const auto shares =
       is_whole && !records.upload_costs.starts.empty()
           ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)

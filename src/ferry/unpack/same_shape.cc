@@ -90,7 +90,7 @@ class same_shape_reader {
     };
     const sweeper blocks(
         table_.threads, table_.size(),
-        bytes_down() - std::min(bytes_down(), sheet_sweeper::bytes_in_sheets(table_)), weigh,
+        bytes_down() - std::min(bytes_down(), table_.bytes_in_sheets), weigh,
         records_where(table_, comes_back));
     const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(),
                          weigh_resized);

@@ -28,7 +28,7 @@ class sheet_sweeper {
   sheet_sweeper(const table& records, byte_range within)
       : weigh_{&records, within},
         shares_(records.threads, records.leaves.size() != 0 ? records.sheets.size() : 0,
-                std::min(within.size(), bytes_in_sheets(records)) + 16 * records.leaves.size(),
+                std::min(within.size(), records.bytes_in_sheets) + 16 * records.leaves.size(),
                 weigh_) {}
 
   /// Here `each(visit)` calls `visit(sheet_piece)`.
@@ -38,15 +38,6 @@ class sheet_sweeper {
     shares_.run([&](auto each) {
       task([&](auto visit) { each([&](const piece& work) { visit(piece_of(work)); }); });
     });
-  }
-
-  static std::uint64_t bytes_in_sheets(const table& records) {
-    std::uint64_t bytes = 0;
-    for (const sheet& part : records.sheets) {
-      if (part.above == sheet::top) bytes += part.rows * part.type->size[records.arena_geometry];
-      for (const sheet_share& share : part.shares) bytes += share.size();
-    }
-    return records.leaves.size() != 0 ? bytes : 0;
   }
 
  private:

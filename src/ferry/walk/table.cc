@@ -68,6 +68,7 @@ void table::clear() {
   waves.clear();
   leaves.resize(0);
   sheets.clear();
+  bytes_in_sheets = 0;
   upload_costs.starts.clear();
   childless = 0;
   gathered_.clear();

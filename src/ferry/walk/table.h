@@ -127,6 +127,7 @@ class table {
   raw_vector<leaf> leaves;  ///< If any, they stand for the sheets' records, from `size()` on.
   raw_vector<long_leaf> long_leaves;  ///< Beside `leaves`, and set only for those that are long.
   std::vector<sheet> sheets;
+  std::uint64_t bytes_in_sheets = 0;  ///< Of rows and leaves in the arena, if there are leaves.
   weighed_chunks upload_costs;  ///< Placement leaves these for the write, if it can.
   std::vector<alias> aliases;
   std::vector<wave> waves;
