@@ -147,6 +147,13 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
 
 unsigned worker_index() { return this_worker; }
 
+std::size_t tasks_for(std::size_t grains, unsigned threads) {
+  if (threads < 2 || grains < 2) return 1;
+  if (grains < threads) return grains;
+  if (grains < 16 * threads) return threads;
+  return threads * std::clamp<std::size_t>(grains / threads / 12, 4, 16);
+}
+
 void run_ranges(unsigned threads, std::size_t count, std::size_t grain,
                 function_ref<void(std::size_t, std::size_t)> part) {
   const std::size_t tasks = tasks_for(count / grain, threads);

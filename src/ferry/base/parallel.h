@@ -23,10 +23,6 @@ unsigned worker_index();
 
 /// How many tasks to make of work that has this many grains. A large job has several for each
 /// thread, so that a slow one does not hold up the rest.
-inline std::size_t tasks_for(std::size_t grains, unsigned threads) {
-  if (threads < 2 || grains < 2) return 1;
-  if (grains < threads) return grains;
-  return grains < 16 * threads ? threads : 4 * threads;
-}
+std::size_t tasks_for(std::size_t grains, unsigned threads);
 
 }  // namespace ferry::detail

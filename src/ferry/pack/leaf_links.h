@@ -16,29 +16,32 @@ FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, ge
   const std::size_t size = found.size();
   const std::size_t slots = found.kinds().size();
   const std::uint64_t step = type.size[in];
+  const leaf* const leaves = found.leaves();
   for (std::size_t s = 0; s != slots; ++s) {
-    const auto each = [&](auto word_at, std::uint64_t at) FERRY_INLINE_LAMBDA {
+    // Calls `word(leaf's index, offset)` for each row. The usual cases have loops of their own.
+    const auto each = [&](std::uint64_t at, auto word) FERRY_INLINE_LAMBDA {
 #pragma GCC unroll 4
-      for (std::size_t i = s; i < size; i += slots, at += step) visit(at, word_at(i, offset + at));
+      for (std::size_t i = s; i < size; i += slots, at += step) visit(at, word(i, offset + at));
     };
-    const std::uint64_t first = type.slots[s].offset[in];
-    if (found.has_empty_leaves()) {
-      each([&, leaves = found.leaves()](std::size_t i, std::uint64_t at)
-               FERRY_INLINE_LAMBDA { return link(at, found.offset(i), leaves[i].address()); },
-           first);
+    const std::uint64_t link_at = type.slots[s].offset[in];
+    if (found.is_regular()) {
+      each(link_at, [&](auto i, auto at) { return link(at, found.offset(i)); });
     } else {
-      each([&](std::size_t i, std::uint64_t at)
-               FERRY_INLINE_LAMBDA { return link(at, found.offset(i)); },
-           first);
+      each(link_at, [&](auto i, auto at) { return link(at, found.offset(i), leaves[i].address()); });
     }
+
     if (type.slots[s].site->shape != shape::unstated) continue;
-    each(
-        [&, grows = found.kinds()[s].model.has(block::growable)](
-            std::size_t i, std::uint64_t) FERRY_INLINE_LAMBDA {
-          const auto [count, spare] = found.sizes(i);
-          return (grows ? size_word::growing(count, count + spare) : size_word::fixed(count)).bits;
-        },
-        first + sizeof(std::int64_t));
+    const std::uint64_t size_at = link_at + sizeof(std::int64_t);
+    if (found.kinds()[s].model.has(block::growable)) {
+      each(size_at, [&](auto i, auto) {
+        const auto [count, spare] = found.sizes(i);
+        return size_word::growing(count, count + spare).bits;
+      });
+    } else if (found.is_regular()) {
+      each(size_at, [&](auto i, auto) { return size_word::fixed(leaves[i].count()).bits; });
+    } else {
+      each(size_at, [&](auto i, auto) { return size_word::fixed(found.sizes(i).count).bits; });
+    }
   }
 }
 

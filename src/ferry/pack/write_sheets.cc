@@ -18,7 +18,7 @@ namespace {
 class lane {
  public:
   lane(group which, std::byte* origin, bool streaming)
-      : group_(which), origin_(origin), stream_(streaming) {}
+      : group_(which), origin_(origin), longest_room_(streaming ? output_stream::most_reserved : 32 << 10), stream_(streaming) {}
 
   void start(const sheet_piece& work) {
     share_ = work.of->shares[group_];
@@ -33,7 +33,7 @@ class lane {
     const std::uint64_t end = std::min(found.tallies()[group_].end, left_.end);
     for (std::size_t next = 0; left_.begin < end;) {
       if (next != found.size() && write_rest_if_long(found, next)) continue;
-      const byte_range room{left_.begin, std::min(end, left_.begin + output_stream::most_reserved)};
+      const byte_range room{left_.begin, std::min(end, left_.begin + longest_room_)};
       std::byte* const bytes = stream_.reserve(origin_ + room.begin, room.size());
       if (!found.is_dense() || room.begin < share_.start) std::memset(bytes, 0, room.size());
       next = copy_leaves_in(found, next, {room, share_.end, bytes, typical_});
@@ -58,6 +58,7 @@ class lane {
 
   group group_;
   std::byte* origin_;
+  std::uint64_t longest_room_;
   sheet_share share_;
   byte_range left_;
   std::uint64_t typical_ = 0;

@@ -64,12 +64,16 @@ leaf_column::leaf_column(const table& records, const sheet& part)
   for (std::size_t s = 0; s != slots_; ++s) {
     const leaf_kind& kind = kinds_[s] =
         kind_of(part.type->slots[s], part, (part.growable >> s & 1) != 0, records.arena_geometry);
-    are_kinds_dense_ &= kind.terminator == 0 && kind.low_bits == kinds_[0].low_bits &&
-                        (kind.size & kind.low_bits) == 0;
+    const leaf_kind& first = kinds_[0];
+    are_kinds_dense_ &=
+        kind.terminator == 0 && kind.low_bits == first.low_bits && (kind.size & kind.low_bits) == 0;
+    are_kinds_alike_ &= kind.size == first.size && kind.terminator == first.terminator &&
+                        kind.low_bits == first.low_bits && kind.where == first.where;
   }
 }
 
-void leaf_column::place_any(std::size_t i, const leaf_kind& kind) {
+void leaf_column::place_any(std::size_t i) {
+  const leaf_kind& kind = kinds_[i % slots_];
   block record = kind.model;
   record.count = sizes(i).count;
   record.spare = sizes(i).spare;
@@ -106,7 +110,7 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
         has_empty_leaves_ = true;
       } else {
         main.end = end;
-        place_any(i, kinds_[&kind - kinds.data()]);
+        place_any(i);
         end = main.end;
       }
       ++i;
@@ -120,7 +124,7 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
   has_empty_leaves_ = has_other_leaves_ = false;
-  if (slots_ != 1) return are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
+  if (!are_kinds_alike_) return are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
   are_kinds_dense_ ? place<false>(std::array{kinds_[0]}) : place<true>(std::array{kinds_[0]});
 }
 

@@ -42,7 +42,6 @@ class leaf_column {
 
   std::span<const leaf_kind> kinds() const { return {kinds_.data(), slots_}; }
   const per_group<tally>& tallies() const { return tallies_; }
-  bool has_empty_leaves() const { return has_empty_leaves_; }
 
   /// Whether every leaf is short, has elements, and is in the first one's group.
   bool is_regular() const { return !has_empty_leaves_ && !has_other_leaves_; }
@@ -53,12 +52,13 @@ class leaf_column {
  private:
   template <bool Pads, class Kinds>
   void place(Kinds kinds);
-  __attribute__((noinline)) void place_any(std::size_t i, const leaf_kind& kind);
+  __attribute__((noinline)) void place_any(std::size_t i);
 
   const table& table_;
   std::size_t first_;
   std::size_t size_ = 0;
   std::size_t slots_;
+  bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
   bool has_empty_leaves_ = false;
   bool has_other_leaves_ = false;

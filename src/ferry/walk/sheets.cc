@@ -71,10 +71,8 @@ bool all_sheets(const table& records, std::span<const sheet> sheets,
     const std::span level(sheets.begin(), std::ranges::find_if(sheets, [&](const sheet& part) {
                             return (part.above == sheet::top) != are_top;
                           }));
-    run_ranges(threads_for_sheets(records), level.size(), 1, [&](std::size_t i, std::size_t last) {
-      for (; i != last && passed.load(std::memory_order_relaxed); ++i) {
-        if (!test(level[i])) passed = false;
-      }
+    run_tasks(threads_for_sheets(records), level.size(), [&](std::size_t i) {
+      if (passed.load(std::memory_order_relaxed) && !test(level[i])) passed = false;
     });
     sheets = sheets.subspan(level.size());
   }
