@@ -24,9 +24,18 @@ const site& byte_site() {
   return result;
 }
 
+/// A new region, and those of its finder's aliases that lie in it. If it has slots it must be
+/// walked before it can have any.
+struct region {
+  block record;
+  std::size_t first_alias;
+  std::size_t last_alias;
+};
+
 struct findings {
   std::vector<alias> aliases;
-  std::vector<block> regions;
+  std::vector<region> regions;
+  bool aliases_have_slots = false;
   bool rules_may_differ = false;
 };
 
@@ -42,7 +51,7 @@ class cluster {
 
   void resolve(findings& out) {
     const std::uint32_t leader = choose_leader();
-    if (leader == block::none) return out.regions.push_back(make_region());
+    if (leader == block::none) return add_region(out);
     for (const range& member : members_) {
       if (member.record != leader) attach(member.record, leader, out);
     }
@@ -129,6 +138,17 @@ class cluster {
     return result;
   }
 
+  void add_region(findings& out) {
+    region added{make_region(), out.aliases.size(), 0};
+    for (const range& member : added.record.type().pointer_free ? members_ : members_.first(0)) {
+      check_is_array(member.record, added.record.parent);
+      join({member.record, block::none}, added.record, member.begin - begin(), added.record.parent,
+           out);
+    }
+    added.last_alias = out.aliases.size();
+    out.regions.push_back(added);
+  }
+
   /// Whether a plain target lies in bytes that the leader does not send, such as a skipped member.
   bool is_unsent(const block& record, const block& leader) const {
     const std::uint64_t size = leader.type().size[in_];
@@ -140,28 +160,37 @@ class cluster {
            });
   }
 
-  void attach(std::uint32_t index, std::uint32_t leader, findings& out) {
-    block& record = table_[index];
-    if (record.state == state::nested) {
-      if (table_[leader].state == state::nested) return;
+  void check_is_array(std::uint32_t index, std::uint32_t leader) const {
+    if (table_[index].state == state::nested)
       refuse(index, leader, ", and a deque, list or map is not one array");
-    }
+  }
+
+  void attach(std::uint32_t index, std::uint32_t leader, findings& out) {
+    const block& record = table_[index];
+    if (record.state == state::nested && table_[leader].state == state::nested) return;
+    check_is_array(index, leader);
     const auto found = locate(table_, leader, memory(index), record.address);
     if (!found) {
       if (is_unsent(record, table_[leader])) return;
       refuse(index, leader, ", which holds no object of its type there");
     }
-    block& outer = table_[found->record];
+    join({index, found->record}, table_[found->record], found->offset[table_.arena_geometry],
+         leader, out);
+  }
+
+  /// Makes a record an alias at `offset` in `outer`. An error names `other` for that.
+  void join(alias link, block& outer, std::uint64_t offset, std::uint32_t other, findings& out) {
+    block& record = table_[link.record];
     record.state = state::alias;
     record.flags |= block::contested;
     outer.flags |= block::contested;
-    out.aliases.push_back({index, found->record});
+    out.aliases.push_back(link);
+    out.aliases_have_slots |= !record.type().slots.empty();
     out.rules_may_differ |= record.type().contextual;
     if (table_.side.what != side::host) return;
-    record.offset = found->offset[table_.arena_geometry];
-    if (outer.state == state::placed && !align(outer, record)) {
-      refuse(index, leader, ", and both cannot be aligned as their types or rules ask");
-    }
+    record.offset = offset;
+    if (outer.state == state::placed && !align(outer, record))
+      refuse(link.record, other, ", and both cannot be aligned as their types or rules ask");
   }
 
   /// Aligns the leader so that the alias is aligned too.
@@ -200,6 +229,26 @@ void check_rules_agree(const table& records) {
   }
 }
 
+/// Gives the regions records, in an order that does not depend on addresses. Returns false if one
+/// has yet to be walked.
+bool append_regions(table& records, std::span<findings> by_task) {
+  std::vector<std::pair<const region*, findings*>> all;
+  for (findings& finder : by_task) {
+    for (const region& next : finder.regions) all.emplace_back(&next, &finder);
+  }
+  std::ranges::sort(all, {}, [](const auto& next) { return next.first->record.parent; });
+  std::uint32_t index = records.size();
+  records.records.resize(index + all.size());
+  bool is_complete = true;
+  for (const auto& [next, finder] : all) {
+    for (std::size_t i = next->first_alias; i != next->last_alias; ++i)
+      finder->aliases[i].leader = index;
+    is_complete &= next->first_alias != next->last_alias;
+    records[index++] = next->record;
+  }
+  return is_complete;
+}
+
 }  // namespace
 
 bool resolve_overlaps(table& records) {
@@ -211,19 +260,16 @@ bool resolve_overlaps(table& records) {
     cluster(records, members).resolve(by_task[task]);
   });
 
-  findings all;
-  for (const findings& next : by_task) {
-    all.aliases.insert(all.aliases.end(), next.aliases.begin(), next.aliases.end());
-    all.regions.insert(all.regions.end(), next.regions.begin(), next.regions.end());
-    all.rules_may_differ |= next.rules_may_differ;
-  }
-  if (all.rules_may_differ) check_rules_agree(records);
-  records.aliases = std::move(all.aliases);
-
-  std::ranges::sort(all.regions, {}, &block::parent);
-  records.records.resize(records.size() + all.regions.size());
-  std::ranges::copy(all.regions, records.records.end() - all.regions.size());
-  return all.regions.empty();
+  if (std::ranges::any_of(by_task, &findings::rules_may_differ)) check_rules_agree(records);
+  const bool is_complete = append_regions(records, by_task);
+  std::size_t aliases = 0;
+  for (const findings& next : by_task) aliases += next.aliases.size();
+  records.aliases.clear();
+  records.aliases.reserve(aliases);
+  for (const findings& next : by_task)
+    records.aliases.insert(records.aliases.end(), next.aliases.begin(), next.aliases.end());
+  records.aliases_have_slots = std::ranges::any_of(by_task, &findings::aliases_have_slots);
+  return is_complete;
 }
 
 }  // namespace ferry::detail

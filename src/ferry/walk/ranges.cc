@@ -203,8 +203,11 @@ class range_sorter {
                     function_ref<void(std::size_t, std::span<const range>)> found) const {
     std::size_t i = starts_[b];
     const auto skip_cluster = [&](std::size_t limit) {
-      for (; i < limit && ranges_[i].begin < end; ++i)
+      for (; i < limit && ranges_[i].begin < end; ++i) {
+        __builtin_prefetch(&table_[ranges_[i].record].address);
+        __builtin_prefetch(&table_[ranges_[i].record].flags);
         end = std::max(end, end_of(table_, ranges_[i]));
+      }
     };
     skip_cluster(starts_[b + 1]);
     while (i < starts_[b + 1]) {

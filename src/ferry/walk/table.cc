@@ -74,7 +74,7 @@ void table::clear() {
   gathered_.clear();
   texts.clear();
   uniform_flow = true;
-  is_shared = false;
+  is_shared = aliases_have_slots = false;
 }
 
 }  // namespace ferry::detail

@@ -128,7 +128,7 @@ class table {
   raw_vector<long_leaf> long_leaves;  ///< Beside `leaves`, and set only for those that are long.
   std::vector<sheet> sheets;
   std::uint64_t bytes_in_sheets = 0;  ///< Of rows and leaves in the arena, if there are leaves.
-  weighed_chunks upload_costs;  ///< Placement leaves these for the write, if it can.
+  weighed_chunks upload_costs;        ///< Placement leaves these for the write, if it can.
   std::vector<alias> aliases;
   std::vector<wave> waves;
   detail::side side;
@@ -138,7 +138,8 @@ class table {
   std::uint32_t childless = 0;  ///< No record from this one on has children.
   unsigned threads = 1;
   bool uniform_flow = true;  ///< No block is const or limited to one direction.
-  bool is_shared = false;    ///< It has duplicates or aliases.
+  bool aliases_have_slots = false;
+  bool is_shared = false;  ///< It has duplicates or aliases.
 
   block& operator[](std::size_t index) const { return records[index]; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(records.size()); }

@@ -51,7 +51,7 @@ void walk_exactly(table& records, std::span<const root> roots, bool has_bools, b
   do {
     all.run();
   } while (may_overlap && !resolve_overlaps(records));
-  if (records.side.what == side::host && !records.aliases.empty()) merge_inner_blocks(records);
+  if (records.side.what == side::host && records.aliases_have_slots) merge_inner_blocks(records);
   if (!records.uniform_flow) join_flows(records);
   records.is_shared = !records.aliases.empty() || all.found_duplicates();
 }
