@@ -32,6 +32,15 @@ bool is_unchanged(const table& records, const extent& now, const block& then) {
          (!is_gathered || has_same_elements(records, now, then));
 }
 
+bool is_still_pointed_at(const table& records, std::uint32_t index) {
+  const block& record = records[index];
+  const block& holder = records[record.parent];
+  const site& how = record.site();
+  if (!how.is_plain || how.shape != shape::one || holder.count != 1) return false;
+  const slot& member = holder.type().slots[index - holder.link];
+  return how.host.get(holder.address + member.offset[host_geometry]).address == record.address;
+}
+
 bool column_is_unchanged(reader& host, const table& records, const rows& elements,
                          std::uint32_t index) {
   const slot& member = elements.type->slots[index];
@@ -41,6 +50,7 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
   std::uint64_t differs = 0;
   for (std::size_t i = 0; i != elements.size; ++i) {
     const block& then = records[elements.children[i] + index];
+    __builtin_prefetch(&then + select_length);
     differs |= (now.count[i] ^ then.count) | then.spare |
                std::uint64_t{now.address[i] != then.address} |
                std::uint64_t{is_array && then.state == state::null};

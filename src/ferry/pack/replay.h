@@ -20,6 +20,11 @@ bool is_unchanged(const table& records, const extent& now, const block& then);
 bool column_is_unchanged(reader& host, const table& records, const rows& elements,
                          std::uint32_t index);
 
+/// Whether a record is of one object, and its slot is a pointer that still leads there. That is
+/// enough to read the object, and lets a list fill a column. The slot's holder must be safe to
+/// read.
+bool is_still_pointed_at(const table& records, std::uint32_t index);
+
 /// Calls `check(rows)` on every element that has slots, where `check` is one thread's result of
 /// `make_check()`, and stops if one returns false. An object is checked only after the slot that
 /// leads to it has passed, so that memory which the host has freed is not read.
@@ -29,15 +34,19 @@ bool replay(const table& records, MakeCheck make_check) {
     auto check = make_check();
     bool good = true;
     std::uint32_t unchecked = block::none;  // The first record whose slot is still in the queue.
-    row_queue queue(records, [&](const rows& elements) { good = good && check(elements); });
+    row_queue queue(records, [&](const rows& elements) {
+      good = good && check(elements);
+      unchecked = block::none;
+    });
     each([&](const piece& work) FERRY_INLINE_LAMBDA {
       const block& record = records[work.record];
-      if (work.record >= unchecked || record.has(block::region)) {
+      if (record.has(block::region) ||
+          (work.record >= unchecked && !(good && is_still_pointed_at(records, work.record)))) {
         queue.flush();
         unchecked = block::none;
       }
-      unchecked = std::min(unchecked, record.link);
       if (good) queue.add(work.record, work.first, work.last, record.link);
+      unchecked = std::min(unchecked, record.link);
     });
     queue.flush();
     return good;

@@ -139,6 +139,7 @@ class writer {
     }
     for (std::size_t i = 0; i != count; ++i) {
       const block& child = table_[rows.children[i] + index];
+      __builtin_prefetch(&child + select_length);
       const std::uint64_t offset = rows.offset[i] + at;
       std::uint64_t target = choose(child.state > state::empty, child.offset, empty_target);
       if (child.state == state::duplicate) target = table_.offset_of(child.link);
@@ -227,8 +228,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
   auto* const origin =
       reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   const auto sent = records_where(records, is_sent);
-  const std::uint64_t record_bytes =
-      bytes - std::min(bytes, records.bytes_in_sheets);
+  const std::uint64_t record_bytes = bytes - std::min(bytes, records.bytes_in_sheets);
   const auto shares =
       is_whole && !records.upload_costs.starts.empty()
           ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)

@@ -18,7 +18,10 @@ namespace {
 class lane {
  public:
   lane(group which, std::byte* origin, bool streaming)
-      : group_(which), origin_(origin), longest_room_(streaming ? output_stream::most_reserved : 32 << 10), stream_(streaming) {}
+      : group_(which),
+        origin_(origin),
+        longest_room_(streaming ? output_stream::most_reserved : 32 << 10),
+        stream_(streaming) {}
 
   void start(const sheet_piece& work) {
     share_ = work.of->shares[group_];

@@ -88,10 +88,9 @@ class same_shape_reader {
     const auto weigh_resized = [this](std::uint32_t i) {
       return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
     };
-    const sweeper blocks(
-        table_.threads, table_.size(),
-        bytes_down() - std::min(bytes_down(), table_.bytes_in_sheets), weigh,
-        records_where(table_, comes_back));
+    const sweeper blocks(table_.threads, table_.size(),
+                         bytes_down() - std::min(bytes_down(), table_.bytes_in_sheets), weigh,
+                         records_where(table_, comes_back));
     const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(),
                          weigh_resized);
     allocate();

@@ -45,6 +45,7 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, const
   std::uint64_t filled = 0;
   std::uint8_t common = block::flow;
   for (std::size_t i = 0, size = parents.size; i != size; ++i) {
+    __builtin_prefetch(records + parents.children[i] + slot_index + select_length, 1);
     const frame& parent = parents.frames[i];
     const std::byte* const address = found.address[i];
     const unsigned is_filled = found.count[i] != 0 ? 1 : 0;

@@ -26,6 +26,7 @@ FERRY_INLINE void select_groups(const table& records, wave range, Test test, Vis
     std::uint32_t group[select_length];
     std::uint32_t size = 0;
     for (const std::uint32_t end = i + std::min(select_length, range.last - i); i != end; ++i) {
+      __builtin_prefetch(all + i + select_length);
       group[size] = i;
       size += test(all[i]) ? 1 : 0;
     }
