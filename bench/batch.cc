@@ -191,7 +191,10 @@ const registration batch(
         column.add("upload", "Ferry, 1 thread", ferry_upload{1});
         column.add("upload", "Ferry, batch", time_batch, on_gpu);
       }
-      group.ratios = {{"upload", "copy per array", "Ferry"}};
+      group.ratios = {{"upload", "Ferry, batch", "hand CSR"},
+                      {"upload", "cudaMalloc per array", "Ferry, batch"},
+                      {"upload", "copy per array", "Ferry, batch"},
+                      {"upload", "copy per array", "floor"}};
     });
 
 }  // namespace

@@ -20,6 +20,13 @@ using workload = histogram_workload;
 
 __device__ raw_bin bin_of(const raw_bin* bins, unsigned i) { return bins[i]; }
 
+/// The histogram as a C struct.
+struct raw_histogram {
+  const raw_bin* bins;
+};
+
+__device__ raw_bin bin_of(const raw_histogram* histogram, unsigned i) { return histogram->bins[i]; }
+
 __device__ raw_bin bin_of(const Histogram* histogram, unsigned i) {
   const auto* items = histogram->bins()->Get(i)->items();
   return {items->data(), items->size()};
@@ -98,6 +105,14 @@ void add_reads(const column<workload>& column) {
     memory.send(flatten(memory, data.objects));
     time_sums<Lanes>(meter, data, bins_in(memory));
   });
+  add("raw, from the root", [](meter& meter, workload& data) {
+    const staging memory(room_for_bins(data.buffer.size()));
+    const staging root(sizeof(raw_histogram));
+    memory.send(flatten(memory, data.objects));
+    *root.at<raw_histogram>() = {bins_in(memory)};
+    root.send(sizeof(raw_histogram));
+    time_sums<Lanes>(meter, data, root.to_device(root.at<raw_histogram>()));
+  });
   add("wire", [](meter& meter, workload& data) {
     const auto on_device = ferry::upload_wire<Histogram>(data.buffer);
     time_sums<Lanes>(meter, data, on_device.root());
@@ -168,7 +183,8 @@ const registration reads(
     "wire-reads", "reading 8 Mi tables of 1-8 items, and 1 Mi of 1-127", [](group& group) {
       add_reads<1>(group.workload("thread each", [] { return workload(8 << 20, 8); }));
       add_reads<32>(group.workload("warp each", [] { return workload(1 << 20, 127); }));
-      group.ratios = {{"sum each", "wire", "raw pointers"}};
+      group.ratios = {{"sum each", "wire", "raw pointers"},
+                      {"sum each", "wire", "raw, from the root"}};
     });
 
 const registration uploads("wire-uploads", "tables of 1-8 items, to the GPU", [](group& group) {

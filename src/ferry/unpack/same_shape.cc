@@ -1,47 +1,18 @@
-#include <ferry/pack/replay.h>
+#include <ferry/unpack/compare_slots.h>
 #include <ferry/unpack/copy_out.h>
 #include <ferry/unpack/keys.h>
 #include <ferry/unpack/read_sheets.h>
 #include <ferry/unpack/same_shape.h>
+#include <ferry/walk/reader.h>
 #include <ferry/walk/sweep.h>
 #include <ferry/walk/walk.h>
 
 #include <algorithm>
 #include <forward_list>
-#include <memory>
-#include <mutex>
 #include <vector>
 
 namespace ferry::detail {
 namespace {
-
-/// A plain array whose length, or whose container's buffer, is not what the plan says.
-struct resized {
-  std::uint32_t record;
-  std::byte* member;
-  std::uint64_t count;
-  std::unique_ptr<change> growth = nullptr;
-};
-
-/// An `into` pointer that a kernel has moved.
-struct moved_cursor {
-  std::byte* member;
-  const std::byte* target;
-};
-
-/// A `vector<bool>`, whose elements cannot be copied as bytes.
-struct bit_vector {
-  const site* how;
-  std::byte* member;
-  const std::byte* values;
-};
-
-/// What one thread found to differ from the plan.
-struct differences {
-  std::vector<resized> arrays;
-  std::vector<moved_cursor> cursors;
-  std::vector<bit_vector> bits;
-};
 
 class same_shape_reader {
  public:
@@ -49,7 +20,7 @@ class same_shape_reader {
       : plan_(from), table_(records), arena_(arena), in_(arena.geometry()) {}
 
   bool check() {
-    if (!replay(table_, [this] { return slot_check(*this); }) || !sheets_.check()) return false;
+    if (!compare_slots(table_, arena_, found_) || !sheets_.check()) return false;
     list_resized();
     if (any_type_has(&root_type::has_keys) && !keys_are_unchanged(table_, arena_, is_resized_))
       return false;
@@ -149,131 +120,6 @@ class same_shape_reader {
     each_resized([this](const resized& array) { is_resized_[array.record] = 1; });
   }
 
-  /// One thread's comparison of slots with the plan.
-  class slot_check {
-   public:
-    explicit slot_check(same_shape_reader& owner)
-        : owner_(owner), table_(owner.table_), host_(table_), arena_(table_, owner.arena_) {}
-
-    bool operator()(const rows& elements) {
-      const layout& type = *elements.type;
-      rows flat;
-      flat.size = elements.size;
-      for (std::size_t i = 0; i != elements.size; ++i) {
-        const frame& element = elements.frames[i];
-        flat.frames[i] = {arena_.address_of(element.record) + element.index * type.size[owner_.in_],
-                          &type, element.index, element.record};
-        __builtin_prefetch(flat.frames[i].element + prefetch_distance);
-      }
-      for (std::uint32_t s = 0; s != type.slots.size(); ++s) {
-        if (column_is_unchanged(host_, table_, elements, s) &&
-            links_are_unchanged(elements, flat, s))
-          continue;
-        for (std::size_t i = 0; i != elements.size; ++i) {
-          if (!check(elements.frames[i], flat.frames[i], type.slots[s], elements.children[i] + s))
-            return false;
-        }
-      }
-      return true;
-    }
-
-   private:
-    bool links_are_unchanged(const rows& elements, const rows& flat, std::uint32_t index) {
-      const slot& member = elements.type->slots[index];
-      if (member.site->storage == storage::node) return true;
-      if (member.site->storage != storage::raw) {
-        prefetch_originals(table_, *member.site, {elements.children, elements.size}, index);
-      }
-      column now;
-      if (!arena_.read_column(flat.elements(), member, now)) return false;
-      const auto base = reinterpret_cast<std::uintptr_t>(owner_.arena_.arena.data());
-      std::uint64_t differs = 0;
-      for (std::size_t i = 0; i != elements.size; ++i) {
-        const block& then = table_[elements.children[i] + index];
-        const std::uint64_t offset =
-            then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
-        differs |= (now.count[i] ^ then.count) |
-                   choose(then.count != 0,
-                          reinterpret_cast<std::uintptr_t>(now.address[i]) - base - offset, 0);
-      }
-      return differs == 0;
-    }
-
-    bool check(const frame& element, const frame& flat, const slot& member, std::uint32_t child) {
-      const block& then = table_[child];
-      const extent on_host = host_.read(element, member);
-      const extent in_arena = arena_.read(flat, member);
-      if (in_arena.site->id != then.site_id || in_arena.null != (then.state == state::null))
-        return false;
-      if (in_arena.capacity != 0 &&
-          (then.state <= state::empty || in_arena.address != arena_.address_of(child))) {
-        return false;
-      }
-      if (in_arena.count != then.count || in_arena.capacity != then.capacity() ||
-          !is_unchanged(table_, on_host, then)) {
-        return note_length({&element, &member}, child, on_host, in_arena);
-      }
-      if (in_arena.site->host.scatter != nullptr && then.comes_back() && then.count != 0) {
-        found().bits.push_back({in_arena.site, address_of({&element, &member}), in_arena.address});
-      }
-      if (in_arena.site->shape == shape::into)
-        note_cursor(element, flat, member, on_host, in_arena);
-      return true;
-    }
-
-    bool is_written(position member) const {
-      return table_[member.in->record].comes_back() && (member.at->travels & returns) != 0 &&
-             !member.at->frozen;
-    }
-
-    static std::byte* address_of(position member) {
-      return const_cast<std::byte*>(member.in->element) + member.at->offset[host_geometry];
-    }
-
-    bool note_length(position member, std::uint32_t child, const extent& on_host,
-                     const extent& in_arena) {
-      const block& then = table_[child];
-      const site& how = then.site();
-      if (!how.target->slots.empty() || then.has(block::contested) || then.state == state::null ||
-          in_arena.capacity > then.capacity() || on_host.site != &how) {
-        return false;
-      }
-      if (how.storage == storage::sequence) {
-        if (!then.comes_back()) return true;
-        if (how.host.resize == nullptr && on_host.count != in_arena.count) return false;
-      } else if (how.shape != shape::array || on_host.address != then.address ||
-                 on_host.capacity < in_arena.capacity) {
-        return false;
-      }
-      if (then.comes_back()) found().arrays.push_back({child, address_of(member), in_arena.count});
-      return true;
-    }
-
-    void note_cursor(const frame& element, const frame& flat, const slot& member,
-                     const extent& on_host, const extent& in_arena) {
-      if (on_host.capacity == 0 || !is_written({&element, &member})) return;
-      const std::uint64_t index = arena_.cursor(flat, member, in_arena);
-      if (index == host_.cursor(element, member, on_host)) return;
-      found().cursors.push_back(
-          {address_of({&element, &member}),
-           on_host.address + index * on_host.site->target->size[host_geometry]});
-    }
-
-    differences& found() {
-      if (found_ == nullptr) {
-        const std::scoped_lock lock(owner_.mutex_);
-        found_ = &owner_.found_.emplace_front();
-      }
-      return *found_;
-    }
-
-    same_shape_reader& owner_;
-    const table& table_;
-    reader host_;
-    reader arena_;
-    differences* found_ = nullptr;
-  };
-
   std::uint64_t bytes_down() const { return plan_.stats().bytes_down; }
 
   template <class Visit>
@@ -323,7 +169,6 @@ class same_shape_reader {
   bool streaming_ = bytes_down() >= streaming_threshold;
   sheet_reader sheets_{
       table_, arena_, {plan_.regions().download_begin, plan_.regions().download_end}};
-  std::mutex mutex_;
   std::forward_list<differences> found_;
   raw_vector<resized*> resized_;
   std::vector<char> is_resized_;
