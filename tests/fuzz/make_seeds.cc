@@ -36,6 +36,18 @@ ferry::arena<fuzz::Mesh> pack_mesh() {
   return ferry::pack(fuzz::Mesh{2, 2, row_start, cells, table, {column}});
 }
 
+ferry::arena<fuzz::Mesh> pack_strips() {
+  int row_start[] = {0};
+  int column[4] = {};
+  std::uint16_t vertices[24][2] = {};
+  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
+  for (std::uint16_t* pair : vertices) {
+    const auto length = static_cast<std::uint8_t>(mesh.strips.size() % 3);
+    mesh.strips.push_back({length, pair, std::string(2 - length, 'a')});
+  }
+  return ferry::pack(mesh);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -50,6 +62,8 @@ int main(int argc, char** argv) {
   const auto mesh = pack_mesh();
   write(sample.bytes(), folder / "open/sample");
   write(mesh.bytes(), folder / "open/mesh");
+  const auto strips = pack_strips();
+  write(strips.bytes(), folder / "open/strips");
   ferry::save(sample, folder / "load/sample");
   ferry::save(sample, folder / "inspect/sample");
   ferry::save(mesh, folder / "inspect/mesh");

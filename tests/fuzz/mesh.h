@@ -3,6 +3,8 @@
 #include <ferry/ferry.h>
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 // The rules that the sample lacks: those that read through links, parents and the root, pointers to
 // pointers, unions and tagged pointers.
@@ -30,6 +32,14 @@ struct Column {
 };
 FERRY_DESCRIBE(Column, (values, ferry::array(parent.rows).capacity(4)));
 
+/// Enough of these are verified as a sheet.
+struct Strip {
+  std::uint8_t length;
+  std::uint16_t* vertices;
+  std::string name;
+};
+FERRY_DESCRIBE(Strip, length, (vertices, ferry::array(self.length)), name);
+
 struct Mesh {
   int rows;
   int width;
@@ -37,9 +47,10 @@ struct Mesh {
   Cell* cells;
   int** table;
   Column column;
+  std::vector<Strip> strips = {};
 };
 FERRY_DESCRIBE(Mesh, rows, width, (row_start, ferry::array(self.rows + 1)),
                (cells, ferry::array(self.row_start[self.rows])),
-               (table, ferry::array(self.rows, ferry::array(self.width))), column);
+               (table, ferry::array(self.rows, ferry::array(self.width))), column, strips);
 
 }  // namespace fuzz

@@ -36,6 +36,10 @@ void read_mesh(const ferry::flat<Mesh>& mesh) {
   for (int i = 0; i != mesh.row_start[mesh.rows]; ++i) read_cell(mesh.cells[i], mesh.width, 3);
   for (int i = 0; i != mesh.rows; ++i) read(mesh.table[i], mesh.width);
   read(mesh.column.values, 4);
+  for (const auto& strip : mesh.strips) {
+    read(strip.vertices, strip.length);
+    sink = std::accumulate(strip.name.begin(), strip.name.end(), std::strlen(strip.name.c_str()));
+  }
 }
 
 bool is_mesh(std::span<const std::byte> bytes) {

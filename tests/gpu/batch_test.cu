@@ -67,6 +67,22 @@ TEST_F(Batch, TakesOneCopyEachWayAndKeepsIdentityAcrossItems) {
   }
 }
 
+TEST_F(Batch, TakesItemsThatLieSideBySide) {
+  const std::vector<std::vector<int>> scales(5000, {2});
+  std::vector<Series> all;
+  for (const auto& scale : scales)
+    all.push_back({std::vector<int>(all.size() % 100, 1), scale.data()});
+  ferry::batch batch;
+  const auto group = batch.add_each(all);
+  auto on_gpu = ferry::upload(batch);
+  add_up<<<group.size(), 128>>>(on_gpu[group]);
+  on_gpu.download({group[99]});
+  EXPECT_EQ(all[98].sum, 0);
+  EXPECT_EQ(all[99].sum, 198);
+  on_gpu.download();
+  EXPECT_TRUE(std::ranges::all_of(all, is_added_up));
+}
+
 TEST_F(Batch, ReadsBackSomeItemsOnAStream) {
   const int scale = 2;
   auto all = make_series(4, scale);

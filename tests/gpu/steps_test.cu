@@ -12,6 +12,7 @@
 
 #include "tests/gpu/call_counts.h"
 #include "tests/gpu/on_gpu.cuh"
+#include "tests/support/tracks.h"
 
 namespace {
 
@@ -32,6 +33,33 @@ __global__ void amplify(ferry::flat<Model>* model) {
   for (std::size_t i = threadIdx.x; i < model->inputs.size(); i += blockDim.x) {
     model->work[i] += model->inputs[i];
     model->outputs[i] += model->work[i] * model->gain;
+  }
+}
+
+__global__ void advance(ferry::flat<ferry::test::tracks>* all) {
+  const auto& track = (*all)[blockIdx.x];
+  if (!track) return;
+  for (std::size_t i = threadIdx.x; i < track->times.size(); i += blockDim.x) track->times[i] += 1;
+  for (std::size_t i = threadIdx.x; i < track->output.size(); i += blockDim.x)
+    track->output[i] = static_cast<int>(track->name.size());
+}
+
+TEST_F(Steps, AnArrayOfPointersGoesUpAndDownAgainAndAgain) {
+  for (const bool overlaps : {false, true}) {
+    auto all = ferry::test::make_tracks(5000, 1);
+    auto expected = ferry::test::make_tracks(5000, 1);
+    auto on_gpu = overlaps ? ferry::upload(all, ferry::overlap{1 << 20}) : ferry::upload(all);
+    for (int step = 0; step != 2; ++step) {
+      advance<<<all.size(), 32>>>(on_gpu.root());
+      on_gpu.download(all);
+      on_gpu.update(all);
+    }
+    for (std::size_t i = 0; i != all.size(); ++i) {
+      if (!all[i]) continue;
+      for (double& time : expected[i]->times) time += 2;
+      for (int& value : expected[i]->output) value = static_cast<int>(expected[i]->name.size());
+      ASSERT_TRUE(*all[i] == *expected[i]) << i;
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <random>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -39,7 +40,7 @@ FERRY_DESCRIBE(Slices, count, (pointers, ferry::array(self.count, ferry::one)));
 /// Slices of one pool, apart from each other, and pointers to them in a shuffled order.
 class slices {
  public:
-  explicit slices(int count) : pool_(64 * std::size_t(count), 1), all_(count) {
+  explicit slices(int count) : pool_(64 * static_cast<std::size_t>(count), 1), all_(count) {
     std::mt19937 random(count);
     for (std::size_t i = 0; i != all_.size(); ++i) {
       const int used = static_cast<int>(random() % 9);
@@ -183,6 +184,75 @@ TEST(Leaves, NameTheMemberAtFault) {
   arena.root()->pointers[300]->count = 99;
   Slices back = data.root;
   EXPECT_FERRY_ERROR(arena.unpack(back), "pointers[300].values", "needs 99");
+}
+
+struct Word {
+  bool is_rare;
+  std::string text;
+  std::vector<short> places;
+};
+FERRY_DESCRIBE(Word, is_rare, text, places);
+
+Word word_of(std::size_t i) {
+  return {i % 2 == 0, std::string(i % 4, 'a'), std::vector<short>(i % 3)};
+}
+
+/// Calls `test(arena, object)` once for each way of changing one of the arena's bytes.
+void with_each_damage(auto make, auto test) {
+  const std::size_t size = ferry::test::packed_bytes(make()).size();
+  for (std::size_t i = sizeof(ferry::detail::header); i != size; ++i) {
+    SCOPED_TRACE(i);
+    auto object = make();
+    auto arena = ferry::pack(object);
+    arena.bytes()[i] ^= i % 3 == 0 ? std::byte{0x10} : std::byte{0x02};
+    test(arena, object);
+  }
+}
+
+bool is_refused(auto action) try {
+  action();
+  return false;
+} catch (const ferry::error&) {
+  return true;
+}
+
+TEST(Leaves, AreVerifiedAsStrictlyAsRecords) {
+  using words = std::vector<Word>;
+  const auto make = [] {
+    words all;
+    for (std::size_t i = 0; i != 24; ++i) all.push_back(word_of(i));
+    return all;
+  };
+  int refused = 0;
+  with_each_damage(make, [&](auto& arena, words&) {
+    ferry::detail::table records;
+    const bool expected = is_refused([&] {
+      ferry::detail::verify(arena.bytes(), ferry::detail::root_type_of<words, void>(), {}, records);
+    });
+    EXPECT_EQ(is_refused([&] { ferry::open<words>(arena.bytes()); }), expected);
+    refused += expected ? 1 : 0;
+  });
+  EXPECT_GT(refused, 400);
+}
+
+TEST(Leaves, ReadBackAllOfADamagedArenaOrNothing) {
+  using words = std::vector<std::unique_ptr<Word>>;
+  const auto make = [] {
+    words all(48);
+    for (std::size_t i = 0; i < 48; i += 3) all[i] = std::make_unique<Word>(word_of(i / 3));
+    return all;
+  };
+  int refused = 0;
+  with_each_damage(make, [&](auto& arena, words& object) {
+    words expected = make();
+    if (is_refused([&] { arena.unpack(object); })) {
+      ++refused;
+    } else {
+      ferry::open<words>(arena.bytes()).unpack(expected);
+    }
+    EXPECT_TRUE(ferry::test::packed_bytes(object) == ferry::test::packed_bytes(expected));
+  });
+  EXPECT_GT(refused, 400);
 }
 
 TEST(Leaves, KeepAnObjectThatTwoPointersShare) {

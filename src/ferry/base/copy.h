@@ -29,9 +29,11 @@ FERRY_INLINE void copy_both_ends(std::byte* to, const std::byte* from, std::size
 /// `memcpy`, without the call for the sizes of most members and short arrays.
 FERRY_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t size,
                              bool streaming = false) {
-  if (__builtin_constant_p(size) && size <= 32) {
+  if (__builtin_constant_p(size) != 0 && size <= 32) {
     std::memcpy(to, from, size);
-  } else if (size <= 16) {
+    return;
+  }
+  if (size <= 16) {
     if (size >= 8) return copy_both_ends<8>(to, from, size);
     if (size >= 4) return copy_both_ends<4>(to, from, size);
     if (size >= 2) return copy_both_ends<2>(to, from, size);

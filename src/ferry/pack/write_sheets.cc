@@ -9,6 +9,7 @@
 #include <ferry/walk/sweep_sheets.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace ferry::detail {
@@ -77,7 +78,7 @@ class sheet_writer {
         origin_(origin),
         link_(in_, device_address),
         rows_(streaming),
-        lanes_{{group::input, origin, streaming}, {group::in_and_out, origin, streaming}} {}
+        lanes_{lane(group::input, origin, streaming), lane(group::in_and_out, origin, streaming)} {}
 
   void write(const sheet_piece& work) {
     const sheet& part = *work.of;
@@ -92,8 +93,8 @@ class sheet_writer {
     const std::uint64_t most =
         std::clamp<std::uint64_t>(output_stream::most_reserved / size, 1, column_length);
     for (std::uint64_t row = 0; row < last || !std::ranges::all_of(lanes_, &lane::is_done);) {
-      const std::uint64_t end = row < first ? first : (row < last ? last : part.rows);
-      const std::uint64_t count = std::min(most, end - row);
+      const std::uint64_t end = row < last ? last : part.rows;
+      const std::uint64_t count = std::min(most, (row < first ? first : end) - row);
       leaves.advance(count);
       if (row < last) {
         const strided from = rows.take(count);
@@ -135,7 +136,7 @@ class sheet_writer {
   geometry in_ = table_.arena_geometry;
   link_encoder link_;
   output_stream rows_;
-  lane lanes_[2];
+  std::array<lane, 2> lanes_;
 };
 
 }  // namespace

@@ -124,8 +124,12 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
   has_empty_leaves_ = has_other_leaves_ = false;
-  if (!are_kinds_alike_) return are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
-  are_kinds_dense_ ? place<false>(std::array{kinds_[0]}) : place<true>(std::array{kinds_[0]});
+  if (are_kinds_alike_) {
+    const std::array only{kinds_[0]};
+    are_kinds_dense_ ? place<false>(only) : place<true>(only);
+  } else {
+    are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
+  }
 }
 
 void measure_leaves(const table& records, sheet& part) {
