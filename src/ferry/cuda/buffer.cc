@@ -16,11 +16,11 @@ namespace ferry {
 namespace detail {
 namespace {
 
-/// Rounds up by at most a sixteenth, so that data which grows slowly keeps finding its old block.
+/// Rounds up by at most 3%, so that data which grows slowly keeps finding its old block.
 std::size_t size_class(std::size_t size) {
   constexpr std::size_t unobtainable = std::size_t{1} << 62;
   size = std::clamp(size, page_size, unobtainable);
-  const std::size_t step = std::clamp(std::bit_floor(size) / 16, page_size, std::size_t{16} << 20);
+  const std::size_t step = std::clamp(std::bit_floor(size) / 32, page_size, std::size_t{16} << 20);
   return (size + step - 1) / step * step;
 }
 
