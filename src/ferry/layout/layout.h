@@ -81,7 +81,7 @@ struct layout {
   /// Whether a rule in or below it reads the object that holds it. Set by `root_type`.
   mutable bool contextual = false;
 
-  /// Whether it has a few slots, and each leads to a plain array. Set by `root_type`.
+  /// Whether it is small and has a few slots, and each leads to a plain array. Set by `root_type`.
   mutable bool ends_in_leaves = false;
 
   /// Whether its one slot points at one object of such a type. Set by `root_type`.
@@ -90,6 +90,7 @@ struct layout {
 
 inline constexpr std::size_t most_leaf_slots = 16;
 inline constexpr std::uint64_t most_leaf_alignment = 32;
+inline constexpr std::uint64_t largest_leaf_holder = 1024;
 
 /// What a layout's builder knows of a type before it looks inside.
 struct outline {

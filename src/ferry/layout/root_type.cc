@@ -102,8 +102,10 @@ bool reads_its_holder(const layout& type) {
   });
 }
 
+bool is_small(const layout& type) { return std::ranges::max(type.size) <= largest_leaf_holder; }
+
 bool ends_in_leaves(const layout& type) {
-  return !type.slots.empty() && type.slots.size() <= most_leaf_slots &&
+  return is_small(type) && !type.slots.empty() && type.slots.size() <= most_leaf_slots &&
          std::ranges::all_of(type.slots, [](const slot& member) {
            const layout& target = *member.site->target;
            return member.site->is_plain && target.dense && target.bools.empty() &&
@@ -112,7 +114,7 @@ bool ends_in_leaves(const layout& type) {
 }
 
 bool points_at_leaves(const layout& type) {
-  if (type.slots.size() != 1) return false;
+  if (!is_small(type) || type.slots.size() != 1) return false;
   const site& how = *type.slots[0].site;
   return how.is_plain && how.shape == shape::one && ends_in_leaves(*how.target) &&
          !reads_its_holder(*how.target) &&

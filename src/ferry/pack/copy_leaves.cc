@@ -36,12 +36,13 @@ FERRY_INLINE void prefetch(leaf later, std::uint64_t size) {
 template <bool Out, bool AllFit, class Copy>
 FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, const leaf_room& room,
                                    bool streaming) {
+  constexpr std::size_t ahead = Copy::width > 32 ? leaf_lookahead / 2 : leaf_lookahead;
   const leaf* const leaves = found.leaves();
   const std::uint64_t element_size = found.kinds()[0].size;
   const auto [begin, end] = room.within;
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(room.bytes) - begin;
   for (const std::size_t size = found.size(); i != size; ++i) {
-    prefetch<Out, Copy::width>(leaves[i + leaf_lookahead], element_size);
+    prefetch<Out, Copy::width>(leaves[i + ahead], element_size);
     const std::uint64_t offset = found.offset(i);
     const std::uint64_t bytes = found.bytes(i);
     if (AllFit || (offset >= begin && offset + bytes <= end && bytes <= longest_short)) {

@@ -15,6 +15,8 @@
 namespace ferry::detail {
 namespace {
 
+static_assert(largest_leaf_holder <= output_stream::most_reserved);
+
 /// Writes one group's leaves, and the zeros between them.
 class lane {
  public:
@@ -90,8 +92,7 @@ class sheet_writer {
     leaf_column leaves(table_, part);
     sheet_rows rows(table_, part);
     const std::uint64_t size = part.type->size[in_];
-    const std::uint64_t most =
-        std::clamp<std::uint64_t>(output_stream::most_reserved / size, 1, column_length);
+    const std::uint64_t most = std::min(output_stream::most_reserved / size, column_length);
     for (std::uint64_t row = 0; row < last || !std::ranges::all_of(lanes_, &lane::is_done);) {
       const std::uint64_t end = row < last ? last : part.rows;
       const std::uint64_t count = std::min(most, (row < first ? first : end) - row);
@@ -115,9 +116,7 @@ class sheet_writer {
                                             const leaf_column& leaves, std::uint64_t offset) {
     const std::uint64_t size = type.size[in_];
     const std::uint64_t bytes = from.size() * size;
-    std::byte* const out = bytes <= output_stream::most_reserved
-                               ? rows_.reserve(origin_ + offset, bytes)
-                               : origin_ + offset;
+    std::byte* const out = rows_.reserve(origin_ + offset, bytes);
     if (!type.blanks[in_].empty()) std::memset(out, 0, bytes);
     write_runs(type, in_, [&](auto visit) FERRY_INLINE_LAMBDA {
       std::byte* to = out;
