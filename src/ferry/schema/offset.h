@@ -19,6 +19,9 @@ FERRY_HD T* wire_at(const void* from, std::ptrdiff_t distance) {
   return reinterpret_cast<T*>(const_cast<char*>(static_cast<const char*>(from)) + distance);
 }
 
+/// On a device, this many readable bytes follow a buffer.
+inline constexpr std::size_t wire_tail = 64;
+
 /// A base for views of a buffer's bytes, which mean nothing at another address.
 struct wire_in_place {
   wire_in_place() = default;

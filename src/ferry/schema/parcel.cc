@@ -1,5 +1,6 @@
 #include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
+#include <ferry/schema/offset.h>
 #include <ferry/schema/parcel.h>
 
 #include <algorithm>
@@ -33,6 +34,7 @@ wire_parcel::wire_parcel(sources buffers, const wire_schema& schema, const wire_
     places_.push_back({position, framed.size(), position + prefix + to_root});
     size_ = position + framed.size();
   }
+  size_ += wire_tail;
 }
 
 std::size_t wire_parcel::root_position(std::size_t i) const {
@@ -64,6 +66,7 @@ void wire_parcel::fill(std::byte* parcel, sources buffers) const {
     std::fill(parcel + gap, parcel + places_[i].position, std::byte{0});
     gap = places_[i].position + places_[i].size;
   }
+  std::fill_n(parcel + gap, wire_tail, std::byte{0});
   for_each_piece([&](std::size_t i, std::size_t first, std::size_t size) {
     std::memcpy(parcel + places_[i].position + first, &buffers[i][first], size);
   });

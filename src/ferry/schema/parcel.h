@@ -12,7 +12,8 @@
 namespace ferry::detail {
 
 /// The layout of FlatBuffers that travel in one copy: a `wire_batch` of their roots, then each
-/// buffer, aligned as its schema asks. It holds no bytes itself and makes no CUDA call.
+/// buffer, aligned as its schema asks, then `wire_tail` zeros. It holds no bytes itself and makes
+/// no CUDA call.
 class wire_parcel {
  public:
   using sources = std::span<const std::span<const std::byte>>;

@@ -104,6 +104,13 @@ class wire_table : detail::wire_in_place {
   FERRY_HD std::uint16_t position(std::uint16_t slot) const {
     const std::ptrdiff_t back = to_vtable_ & ~detail::lost_write_mark;
     const auto* vtable = detail::wire_at<const std::uint16_t>(this, -back);
+#ifdef __CUDA_ARCH__
+    // Kernels are bound by chains of loads, and these two need not wait for each other.
+    if (slot < detail::wire_tail) {
+      const std::uint16_t entry = vtable[slot / 2];
+      return slot < vtable[0] ? entry : std::uint16_t{0};
+    }
+#endif
     return slot < vtable[0] ? vtable[slot / 2] : std::uint16_t{0};
   }
 

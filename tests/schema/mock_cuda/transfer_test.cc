@@ -50,6 +50,15 @@ TEST_F(WireTransfer, TakesOneCopyEachWay) {
   EXPECT_EQ(on_gpu.download(), buffer);
 }
 
+TEST_F(WireTransfer, LeavesZerosForAccessorsToReadAheadInto) {
+  const bytes buffer = sample();
+  const auto on_gpu = ferry::upload_wire<Everything>(buffer);
+  const auto* const end = reinterpret_cast<const std::uint8_t*>(on_gpu.root()) -
+                          flatbuffers::ReadScalar<std::uint32_t>(buffer.data()) + buffer.size();
+  EXPECT_THAT(bytes(end, end + ferry::detail::wire_tail), testing::Each(0));
+  EXPECT_GE(fake_cuda::bytes_up(), buffer.size() + ferry::detail::wire_tail);
+}
+
 TEST_F(WireTransfer, WithAStreamWaitsForNothingElse) {
   auto on_gpu = ferry::upload_wire<Everything>(sample(), stream);
   fake_cuda::launch(stream, [root = on_gpu.root()] { root->mutable_doubles()->Mutate(0, 7); });
