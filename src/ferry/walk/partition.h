@@ -118,7 +118,7 @@ class partition {
 
   unsigned threads_;
   wave range_;
-  std::uint64_t chunk_ = std::clamp((range_.last - range_.first) / 512, 16U, 1024U);
+  std::uint64_t chunk_ = std::clamp((range_.last - range_.first) / 512, 4U, 1024U);
   Each each_;
   Weigh weigh_;
   std::vector<std::uint64_t> starts_;
