@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <random>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -233,6 +234,22 @@ TEST(Leaves, AreVerifiedAsStrictlyAsRecords) {
     refused += expected ? 1 : 0;
   });
   EXPECT_GT(refused, 400);
+}
+
+struct Index {
+  std::vector<std::vector<int>> rows;
+  std::span<const std::int64_t> extra;
+};
+FERRY_DESCRIBE(Index, rows, extra);
+
+TEST(Leaves, AreRefusedIfAnotherArrayLiesOverTheirLinks) {
+  const std::int64_t number = 7;
+  const Index index{std::vector<std::vector<int>>(5000, {1}), {&number, 1}};
+  auto arena = ferry::pack(index);
+  auto& flat = *arena.root();
+  ferry::test::scribble(flat.extra, reinterpret_cast<std::byte*>(&flat.rows[4000]) -
+                                        reinterpret_cast<std::byte*>(&flat.extra));
+  EXPECT_FERRY_ERROR(ferry::open<Index>(arena.bytes()), "Index.extra", "overlaps");
 }
 
 TEST(Leaves, ReadBackAllOfADamagedArenaOrNothing) {

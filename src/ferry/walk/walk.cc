@@ -2,6 +2,7 @@
 #include <ferry/walk/flow.h>
 #include <ferry/walk/inner_blocks.h>
 #include <ferry/walk/overlap.h>
+#include <ferry/walk/ranges.h>
 #include <ferry/walk/roots_apart.h>
 #include <ferry/walk/walk.h>
 #include <ferry/walk/walker.h>
@@ -30,6 +31,12 @@ void start(table& records, std::span<const root> roots) {
   }
 }
 
+bool has_clusters(const table& records) {
+  std::atomic<bool> found = false;
+  find_clusters(records, [&](std::size_t, std::span<const range>) { found = true; });
+  return found;
+}
+
 /// Most graphs share nothing, and showing that is much quicker than finding what is shared. Any
 /// fault is left for the exact walk to report.
 bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode,
@@ -40,7 +47,7 @@ bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode,
   start(records, roots);
   if (!walker(records, *roots.front().type, mode).run() || !seen->finish(records.threads))
     return false;
-  return records.side.what == side::host || (resolve_overlaps(records) && records.aliases.empty());
+  return records.side.what == side::host || !has_clusters(records);
 } catch (const error&) {
   return false;
 }
