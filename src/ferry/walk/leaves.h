@@ -15,6 +15,13 @@ namespace ferry::detail {
 /// Passes may look this many leaves ahead, so the last one is followed by as many empty ones.
 inline constexpr std::size_t leaf_lookahead = 64;
 
+/// Asks for the line at `offset` in a leaf's memory, if it has any.
+template <bool ForWriting = false>
+FERRY_INLINE void prefetch_in(leaf later, std::uint64_t offset) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(later.address()) + offset;
+  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting);
+}
+
 /// What all the leaves of one slot of a sheet have in common.
 struct leaf_kind {
   std::uint64_t size;  ///< Of an element, in the arena.

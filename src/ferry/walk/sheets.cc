@@ -110,9 +110,9 @@ strided sheet_rows::take(std::size_t count) {
     return {{taken_.frames, 1}, count, stride_};
   }
   for (std::size_t i = 0; i != count; ++pointers_) {
-    const std::byte* const later = std::min(pointers_ + leaf_lookahead, last_pointer_)->address();
-    __builtin_prefetch(later);
-    __builtin_prefetch(later + stride_ - 1);
+    const leaf later = *std::min(pointers_ + leaf_lookahead / 2, last_pointer_);
+    prefetch_in(later, 0);
+    prefetch_in(later, stride_ - 1);
     taken_.frames[i] = next_;
     taken_.frames[i].element = pointers_->address();
     i += pointers_->count();
