@@ -70,6 +70,7 @@ TEST_F(Batch, TakesOneCopyEachWayAndKeepsIdentityAcrossItems) {
 TEST_F(Batch, TakesItemsThatLieSideBySide) {
   const std::vector<std::vector<int>> scales(5000, {2});
   std::vector<Series> all;
+  all.reserve(scales.size());
   for (const auto& scale : scales)
     all.push_back({std::vector<int>(all.size() % 100, 1), scale.data()});
   ferry::batch batch;

@@ -102,18 +102,20 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
         if (Pads) end = (end + kind.low_bits) & ~kind.low_bits;
         if (Pads) low_bits |= kind.low_bits;
         offsets_[i] = end;
-        bytes_[i] = count * kind.size;
+        bytes_[i++] = count * kind.size;
         end += count * kind.size + (Pads ? kind.terminator : 0);
-      } else if (++others; count == 0) {
+        continue;
+      }
+      ++others;
+      if (count == 0) {
         offsets_[i] = empty_target;
-        bytes_[i] = 0;
+        bytes_[i++] = 0;
         has_empty_leaves_ = true;
       } else {
         main.end = end;
-        place_any(i);
+        place_any(i++);
         end = main.end;
       }
-      ++i;
     }
   }
   main.end = end;
