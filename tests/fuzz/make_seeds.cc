@@ -48,6 +48,15 @@ ferry::arena<fuzz::Mesh> pack_strips() {
   return ferry::pack(mesh);
 }
 
+ferry::arena<fuzz::Mesh> pack_forks(bool has_cycle) {
+  int row_start[] = {0};
+  int column[4] = {};
+  fuzz::Fork forks[7] = {};
+  for (int i = 0; i != 3; ++i) forks[i] = {true, {&forks[2 * i + 1], &forks[2 * i + 2]}};
+  if (has_cycle) forks[6] = forks[0];
+  return ferry::pack(fuzz::Mesh{0, 0, row_start, nullptr, nullptr, {column}, {}, forks});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -64,6 +73,10 @@ int main(int argc, char** argv) {
   write(mesh.bytes(), folder / "open/mesh");
   const auto strips = pack_strips();
   write(strips.bytes(), folder / "open/strips");
+  for (const bool has_cycle : {false, true}) {
+    const auto forks = pack_forks(has_cycle);
+    write(forks.bytes(), folder / (has_cycle ? "open/cycle" : "open/tree"));
+  }
   ferry::save(sample, folder / "load/sample");
   ferry::save(sample, folder / "inspect/sample");
   ferry::save(mesh, folder / "inspect/mesh");

@@ -40,6 +40,13 @@ struct Strip {
 };
 FERRY_DESCRIBE(Strip, length, (vertices, ferry::array(self.length)), name);
 
+/// These are verified as a graph.
+struct Fork {
+  bool is_open;
+  Fork* ways[2];
+};
+FERRY_DESCRIBE(Fork, is_open, (ways, ferry::one));
+
 struct Mesh {
   int rows;
   int width;
@@ -48,9 +55,11 @@ struct Mesh {
   int** table;
   Column column;
   std::vector<Strip> strips = {};
+  Fork* fork = nullptr;
 };
 FERRY_DESCRIBE(Mesh, rows, width, (row_start, ferry::array(self.rows + 1)),
                (cells, ferry::array(self.row_start[self.rows])),
-               (table, ferry::array(self.rows, ferry::array(self.width))), column, strips);
+               (table, ferry::array(self.rows, ferry::array(self.width))), column, strips,
+               (fork, ferry::one));
 
 }  // namespace fuzz

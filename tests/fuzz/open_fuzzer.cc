@@ -31,7 +31,14 @@ void read_cell(const ferry::flat<Cell>& cell, int width, int hops) {
   }
 }
 
+void read_fork(const ferry::flat<fuzz::Fork>* fork, int hops) {
+  if (fork == nullptr || hops == 0) return;
+  sink = fork->is_open ? 1 : 0;
+  for (const auto& way : fork->ways) read_fork(way.get(), hops - 1);
+}
+
 void read_mesh(const ferry::flat<Mesh>& mesh) {
+  read_fork(mesh.fork.get(), 6);
   read(mesh.row_start, mesh.rows + 1);
   for (int i = 0; i != mesh.row_start[mesh.rows]; ++i) read_cell(mesh.cells[i], mesh.width, 3);
   for (int i = 0; i != mesh.rows; ++i) read(mesh.table[i], mesh.width);
@@ -55,6 +62,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const fuzz::input input(data, size);
   try {
     if (is_mesh(input.bytes())) {
+      // Otherwise earlier inputs would decide which walk this one gets.
+      ferry::detail::root_type_of<Mesh, void>().last_sharing = ferry::detail::sharing::none;
       read_mesh(*ferry::open<Mesh>(input.bytes()).root());
     } else {
       fuzz::use(ferry::open<sample::Sample, sample::Limits>(input.bytes()));

@@ -10,17 +10,17 @@
 #include <random>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
+#include "tests/support/brief.h"
 #include "tests/support/bytes.h"
 #include "tests/support/errors.h"
 #include "tests/support/tracks.h"
 
 namespace {
 
-using ferry::detail::block;
 using ferry::detail::plan;
+using ferry::test::expect_same_plans;
 using ferry::test::make_tracks;
 using ferry::test::Track;
 using ferry::test::tracks;
@@ -59,36 +59,6 @@ class slices {
   std::vector<Slice> all_;
   std::vector<Slice*> pointers_;
 };
-
-std::vector<std::byte> bytes_of(const plan& from, std::uintptr_t device_address) {
-  std::vector<std::byte> bytes(from.regions().upload_end, std::byte{0xee});
-  from.write(bytes.data(), device_address);
-  return bytes;
-}
-
-void expect_same_plans(const auto& object, unsigned threads, bool native = false) {
-  const auto root = ferry::detail::root_of<ferry::none>(object);
-  ferry::detail::settings settings{.context = {}, .threads = threads, .native = native};
-  const plan brief({&root, 1}, settings);
-  settings.demands = {{block::none, 0}};  // Any demand needs every record.
-  const plan full({&root, 1}, settings);
-  ASSERT_NE(brief.brief_records().leaves.size(), 0);
-  ASSERT_EQ(full.brief_records().leaves.size(), 0);
-
-  EXPECT_EQ(brief.regions().size, full.regions().size);
-  EXPECT_EQ(brief.regions().blocks, full.regions().blocks);
-  EXPECT_EQ(brief.regions().unfilled, full.regions().unfilled);
-  for (const std::uintptr_t device_address : {0, 0x1000}) {  // The second is streamed.
-    EXPECT_TRUE(bytes_of(brief, device_address) == bytes_of(full, device_address));
-  }
-  const auto fields = [](const block& next) {
-    return std::tuple(next.address, next.count, next.spare, next.link, next.parent, next.state,
-                      next.flags, next.walked() ? next.offset << 16 | next.gap : 0);
-  };
-  EXPECT_TRUE(
-      std::ranges::equal(brief.records().records, full.records().records, {}, fields, fields));
-  EXPECT_TRUE(brief.matches({&root, 1}));
-}
 
 TEST(Leaves, GiveTheSamePlanAsRecords) {
   for (const unsigned threads : {1, 16}) {
@@ -198,25 +168,6 @@ Word word_of(std::size_t i) {
   return {i % 2 == 0, std::string(i % 4, 'a'), std::vector<short>(i % 3)};
 }
 
-/// Calls `test(arena, object)` once for each way of changing one of the arena's bytes.
-void with_each_damage(auto make, auto test) {
-  const std::size_t size = ferry::test::packed_bytes(make()).size();
-  for (std::size_t i = sizeof(ferry::detail::header); i != size; ++i) {
-    SCOPED_TRACE(i);
-    auto object = make();
-    auto arena = ferry::pack(object);
-    arena.bytes()[i] ^= i % 3 == 0 ? std::byte{0x10} : std::byte{0x02};
-    test(arena, object);
-  }
-}
-
-bool is_refused(auto action) try {
-  action();
-  return false;
-} catch (const ferry::error&) {
-  return true;
-}
-
 TEST(Leaves, AreVerifiedAsStrictlyAsRecords) {
   using words = std::vector<Word>;
   const auto make = [] {
@@ -224,16 +175,7 @@ TEST(Leaves, AreVerifiedAsStrictlyAsRecords) {
     for (std::size_t i = 0; i != 24; ++i) all.push_back(word_of(i));
     return all;
   };
-  int refused = 0;
-  with_each_damage(make, [&](auto& arena, words&) {
-    ferry::detail::table records;
-    const bool expected = is_refused([&] {
-      ferry::detail::verify(arena.bytes(), ferry::detail::root_type_of<words, void>(), {}, records);
-    });
-    EXPECT_EQ(is_refused([&] { ferry::open<words>(arena.bytes()); }), expected);
-    refused += expected ? 1 : 0;
-  });
-  EXPECT_GT(refused, 400);
+  EXPECT_GT(ferry::test::count_refusals_by_open(make), 400);
 }
 
 struct Index {
@@ -259,17 +201,7 @@ TEST(Leaves, ReadBackAllOfADamagedArenaOrNothing) {
     for (std::size_t i = 0; i < 48; i += 3) all[i] = std::make_unique<Word>(word_of(i / 3));
     return all;
   };
-  int refused = 0;
-  with_each_damage(make, [&](auto& arena, words& object) {
-    words expected = make();
-    if (is_refused([&] { arena.unpack(object); })) {
-      ++refused;
-    } else {
-      ferry::open<words>(arena.bytes()).unpack(expected);
-    }
-    EXPECT_TRUE(ferry::test::packed_bytes(object) == ferry::test::packed_bytes(expected));
-  });
-  EXPECT_GT(refused, 400);
+  EXPECT_GT(ferry::test::count_refusals_by_read_back(make), 400);
 }
 
 TEST(Leaves, KeepAnObjectThatTwoPointersShare) {

@@ -4,6 +4,7 @@
 
 #include "tests/mock_cuda/fluid.h"
 #include "tests/support/errors.h"
+#include "tests/support/knots.h"
 #include "tests/support/tracks.h"
 
 namespace {
@@ -41,6 +42,18 @@ TEST_F(Waves, CutArraysOfPointersAndLongLeavesAnywhere) {
   const auto packed = ferry::pack(all);
   for (const std::size_t bound : {400, 777, 5000, 100'000}) {
     auto on_gpu = ferry::upload(all, ferry::overlap{bound});
+    const auto back = on_gpu.download();
+    EXPECT_TRUE(std::ranges::equal(back.bytes(), packed.bytes())) << bound;
+  }
+}
+
+TEST_F(Waves, CutNodesAnywhere) {
+  ferry::test::knots data(500, 30, 20);
+  data.net.notes.resize(61, {'a'});
+  data.tangle();
+  const auto packed = ferry::pack(data.net);
+  for (const std::size_t bound : {0, 400, 777, 5000}) {
+    auto on_gpu = ferry::upload(data.net, ferry::overlap{bound});
     const auto back = on_gpu.download();
     EXPECT_TRUE(std::ranges::equal(back.bytes(), packed.bytes())) << bound;
   }

@@ -17,6 +17,13 @@ namespace ferry::detail {
 void stream_bytes(std::byte* to, const std::byte* from, std::size_t size);
 void finish_streaming();
 
+/// Asks for the line at `offset` from an address that may be null.
+template <bool ForWriting = false>
+FERRY_INLINE void prefetch_at(const std::byte* start, std::uint64_t offset) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(start) + offset;
+  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting);
+}
+
 /// Transfers of at least this many bytes would not stay in the cache anyway.
 inline constexpr std::uint64_t streaming_threshold = std::uint64_t{8} << 20;
 

@@ -95,6 +95,11 @@ host_memory::~host_memory() {
   }
 }
 
+void host_memory::forget() const noexcept {
+  if (capacity_ >= 4 * smallest_kept)
+    madvise(data_, capacity_ / max_alignment * max_alignment, MADV_DONTNEED);
+}
+
 void release_host_memory() noexcept { cache.clear(); }
 
 }  // namespace ferry::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/format/config.h>
 #include <ferry/format/encoding.h>
 
 #include <cstddef>
@@ -24,6 +25,9 @@ class host_memory {
   ~host_memory();
 
   std::byte* data() const { return data_; }
+
+  /// Gives the pages of a large block back to the system. What it held is lost.
+  void forget() const noexcept;
 
   /// At least the size asked for.
   std::size_t capacity() const { return capacity_; }
@@ -59,9 +63,20 @@ class raw_vector {
     if (size * sizeof(T) > memory_.capacity()) grow(size);
   }
 
+  /// The same, but that the memory which it outgrows does not stay resident.
+  void reserve_sparingly(std::size_t size) {
+    if (size * sizeof(T) > memory_.capacity()) grow(size, true);
+  }
+
   void resize(std::size_t size) {
     reserve(size);
     size_ = size;
+  }
+
+  FERRY_INLINE void push_back(T value) {
+    const std::size_t index = size_;
+    resize(index + 1);
+    data()[index] = value;
   }
 
   void assign(const raw_vector& other) {
@@ -70,9 +85,10 @@ class raw_vector {
   }
 
  private:
-  __attribute__((noinline)) void grow(std::size_t size) {
+  __attribute__((noinline)) void grow(std::size_t size, bool forgets = false) {
     host_memory larger(largest(size * sizeof(T), 2 * memory_.capacity(), std::size_t{768}));
     if (size_ != 0) std::memcpy(larger.data(), data(), size_ * sizeof(T));
+    if (forgets) memory_.forget();
     memory_ = std::move(larger);
   }
 

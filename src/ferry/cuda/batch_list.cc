@@ -21,7 +21,8 @@ std::shared_ptr<const plan> plan_of(std::span<const root> roots, const settings&
 std::shared_ptr<const plan> plan_if_apart(std::span<const root> runs, const settings& options,
                                           bool with_index) try {
   const auto is_named = [](const root& next) { return next.is_run && next.type->is_named; };
-  if (std::ranges::any_of(runs, is_named) || runs[0].type->last_shared) return nullptr;
+  if (std::ranges::any_of(runs, is_named) || runs[0].type->last_sharing != sharing::none)
+    return nullptr;
   auto planned = plan_of(runs, options, with_index);
   return planned->brief_records().is_shared ? nullptr : planned;
 } catch (const error&) {

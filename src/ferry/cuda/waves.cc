@@ -3,6 +3,7 @@
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
 #include <ferry/format/header.h>
+#include <ferry/walk/groups.h>
 
 #include <algorithm>
 #include <array>
@@ -46,9 +47,9 @@ class window_cutter {
 
   std::vector<window> cut() && {
     cut_group({end_, regions_.download_begin});
-    cut_sheets(group::input);
+    cut_brief(group::input);
     cut_group({regions_.download_begin, regions_.blocks_end});
-    cut_sheets(group::in_and_out);
+    cut_brief(group::in_and_out);
     end_ = regions_.upload_end;
     close(no_records);
     return std::move(windows_);
@@ -82,8 +83,8 @@ class window_cutter {
     }
   }
 
-  /// Leaves come last in each group. Those that are rows cannot be cut.
-  void cut_sheets(group which) {
+  /// Leaves and then nodes come last in each group. Rows and nodes cannot be cut.
+  void cut_brief(group which) {
     for (const sheet& part : records_.sheets) {
       const sheet_share& share = part.shares[which];
       const layout& target = *part.type->slots[0].site->target;
@@ -91,6 +92,10 @@ class window_cutter {
         add({share.start, share.end}, part.filled != 0 ? target.size[records_.arena_geometry] : 1,
             no_records);
     }
+    const node_graph* const nodes = records_.nodes.get();
+    if (nodes != nullptr && nodes->place.size() != 0 && which == group_of_structs(nodes->flow))
+      add({nodes->place.start, nodes->place.end}, nodes->type->size[records_.arena_geometry],
+          no_records);
   }
 
   /// Adds elements of `unit` bytes, which belong to `records`.

@@ -86,6 +86,10 @@ struct layout {
 
   /// Whether its one slot points at one object of such a type. Set by `root_type`.
   mutable bool points_at_leaves = false;
+
+  /// Whether it is small and has a few slots, and each points at one more like it. Set by
+  /// `root_type`.
+  mutable bool is_node = false;
 };
 
 inline constexpr std::size_t most_leaf_slots = 16;

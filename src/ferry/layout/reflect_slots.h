@@ -37,6 +37,8 @@ constexpr site pointer_site() {
   result.read_only = std::is_const_v<held<Pointer>>;
   result.polymorphic = has_derived_list<std::remove_cv_t<held<Pointer>>>;
   result.is_void = std::is_void_v<Alternative>;
+  result.starts_with_address =
+      sizeof(Pointer) == sizeof(void*) || kind_is<Pointer, kind::shared_pointer>;
   if constexpr (kind_is<Pointer, kind::unique_pointer>) {
     if (!transferable<Pointer>) result.storage = storage::raw;
     result.pinned = !transferable<Pointer>;

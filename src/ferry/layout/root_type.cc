@@ -121,6 +121,17 @@ bool points_at_leaves(const layout& type) {
          std::ranges::max(how.target->alignment) <= most_leaf_alignment;
 }
 
+bool is_node(const layout& type) {
+  return is_small(type) && !type.slots.empty() && type.slots.size() <= most_leaf_slots &&
+         std::ranges::all_of(type.slots, [&, &first = type.slots[0]](const slot& member) {
+           const site& how = *member.site;
+           return how.is_plain && how.shape == shape::one && how.target == &type &&
+                  how.evaluate == nullptr && how.starts_with_address &&
+                  how.read_only == first.site->read_only &&
+                  (how.travels & member.travels) == (first.site->travels & first.travels);
+         });
+}
+
 const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
@@ -134,6 +145,8 @@ const root_type& build(const layout& (*root)(), const layout& (*context)()) {
     if (!type->contextual && reads_its_holder(*type)) type->contextual = true;
     if (!type->ends_in_leaves && ends_in_leaves(*type)) type->ends_in_leaves = true;
     if (!type->points_at_leaves && points_at_leaves(*type)) type->points_at_leaves = true;
+    if (!type->is_node && is_node(*type)) type->is_node = true;
+    result->has_nodes |= type->is_node;
   }
   return *result.release();
 }

@@ -10,6 +10,13 @@
 
 namespace ferry::detail {
 
+/// What a walk found of blocks that are the same memory.
+enum class sharing : std::uint8_t {
+  none,
+  repeats,  ///< Only whole objects, all of which travel both ways.
+  any,
+};
+
 /// A root's layout, and what is known of all the types that it can lead to.
 struct root_type {
   /// Resolves every site below the root. Throws if source files disagree on a type's layout.
@@ -26,12 +33,14 @@ struct root_type {
   bool has_keys = false;
   bool has_bools = false;
   bool has_opaque = false;
+  bool has_nodes = false;
   std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
 
   /// The sizes of the last large walk, as a guess at the next one's.
   mutable std::atomic<std::uint32_t> last_records = 0;
   mutable std::atomic<std::uint32_t> last_visits = 0;
-  mutable std::atomic<bool> last_shared = false;  ///< The last walk found shared memory.
+  mutable std::atomic<std::uint32_t> last_nodes = 0;
+  mutable std::atomic<sharing> last_sharing = sharing::none;
 };
 
 }  // namespace ferry::detail

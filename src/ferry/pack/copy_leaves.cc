@@ -24,12 +24,12 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
 template <bool Out, std::size_t Width>
 FERRY_INLINE void prefetch(leaf later, std::uint64_t size) {
   const std::uint64_t bytes = later.count() * size;
-  prefetch_in<Out>(later, 0);
+  prefetch_at<Out>(later.address(), 0);
   if constexpr (Width > 32) {
     for (std::uint64_t at = 64; at < std::min(bytes, longest_short); at += 64)
-      prefetch_in<Out>(later, at);
+      prefetch_at<Out>(later.address(), at);
   }
-  prefetch_in<Out>(later, bytes - 1);
+  prefetch_at<Out>(later.address(), bytes - 1);
 }
 
 /// If `AllFit`, every leaf lies in the room.

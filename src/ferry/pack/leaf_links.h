@@ -27,8 +27,9 @@ FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, ge
     if (found.is_regular()) {
       each(link_at, [&](auto i, auto at) { return link(at, found.offset(i)); });
     } else {
-      each(link_at,
-           [&](auto i, auto at) { return link(at, found.offset(i), leaves[i].address()); });
+      each(link_at, [&](auto i, auto at) {
+        return link(at, found.offset(i), leaves[i].address() != nullptr);
+      });
     }
 
     if (type.slots[s].site->shape != shape::unstated) continue;

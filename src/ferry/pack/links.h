@@ -22,10 +22,9 @@ class link_encoder {
     return base_ + target - at * is_relative_;
   }
 
-  /// The same, unless the host's pointer is null.
-  FERRY_INLINE std::uint64_t operator()(std::uint64_t at, std::uint64_t target,
-                                        const void* on_host) const {
-    return choose(on_host != nullptr, (*this)(at, target), null_);
+  /// The same, or else null.
+  FERRY_INLINE std::uint64_t operator()(std::uint64_t at, std::uint64_t target, bool exists) const {
+    return choose(exists, (*this)(at, target), null_);
   }
 
  private:

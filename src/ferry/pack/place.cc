@@ -68,11 +68,12 @@ class placer {
       while (next != last) add(next + std::min(length_, last - next));
     };
     const std::size_t sheets = has_leaves() ? 0 : records.sheets.size();
-    chunks_.reserve(records.size() / length_ + sheets + 1);
+    chunks_.reserve(records.size() / length_ + sheets + 2);
     for (const sheet& part : std::span(records.sheets).first(sheets)) {
       add_up_to(part.children.first);
       add(part.children.last);
     }
+    if (!records.nodes && records.nodes_begin != 0) add_up_to(records.nodes_begin);
     add_up_to(records.size());
   }
 
@@ -121,7 +122,7 @@ class placer {
             alignment_in(in, record),
             record.gap,
             record.spare * type.size[in],
-            copy_weight(type, units - (table_.has_leaves(record) ? record.count : 0)).cost};
+            copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost};
   }
 
   /// Calls `visit(record, item, share)` on a chunk's blocks. Most are in one group, whose share can
@@ -145,7 +146,7 @@ class placer {
   void place_rows() const {
     for (sheet& part : table_.sheets) {
       if (part.above == sheet::top) {
-        table_.bytes_in_sheets += part.rows * part.type->size[table_.arena_geometry];
+        table_.brief_bytes += part.rows * part.type->size[table_.arena_geometry];
         part.offset =
             table_[part.parent].offset + part.first * part.type->size[table_.arena_geometry];
       } else {
@@ -191,13 +192,26 @@ class placer {
       share.begin = end_;
       share.start = append({all.end, 0, all.low_bits + 1, all.blocks, all.unfilled});
       share.end = end_;
-      table_.bytes_in_sheets += share.size();
+      table_.brief_bytes += share.size();
     }
+    if (table_.nodes && which == group_of_structs(table_.nodes->flow)) lay_out(*table_.nodes);
   }
 
-  /// Spares the write a pass over the records, unless sheets make the chunks uneven.
+  void lay_out(node_graph& graph) {
+    const geometry in = table_.arena_geometry;
+    const std::uint64_t count = graph.rest().last - graph.rest().first;
+    graph.place.begin = end_;
+    graph.place.start =
+        count == 0 ? end_
+                   : append({count * graph.type->size[in], 0, graph.type->alignment[in], count});
+    graph.place.end = end_;
+    table_.brief_bytes += (graph.size() - 1) * graph.type->size[in];
+  }
+
+  /// Spares the write a pass over the records, unless those of sheets or nodes make chunks uneven.
   void keep_upload_costs() {
-    if (!table_.sheets.empty() && !has_leaves()) return;
+    if ((!table_.sheets.empty() && !has_leaves()) || (table_.nodes_begin != 0 && !table_.nodes))
+      return;
     weighed_chunks& costs = table_.upload_costs = {length_, {0}};
     for (const chunk& part : chunks_) {
       costs.starts.push_back(costs.starts.back() + part.shares[group::input].cost +
@@ -223,8 +237,7 @@ class placer {
 
   table& table_;
   unsigned threads_ = table_.size() > 4096 ? table_.threads : 1;
-  std::uint32_t length_ =
-      std::clamp<std::uint32_t>((table_.size() + table_.leaves.size()) / 256, 256, 4096);
+  std::uint32_t length_ = std::clamp<std::uint32_t>(table_.full_size() / 256, 256, 4096);
   raw_vector<chunk> chunks_;
   std::uint64_t end_ = 0;
   regions result_;

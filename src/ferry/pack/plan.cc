@@ -6,6 +6,7 @@
 #include <ferry/pack/replay.h>
 #include <ferry/pack/write.h>
 #include <ferry/walk/leaves.h>
+#include <ferry/walk/nodes.h>
 #include <ferry/walk/read_leaves.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/walk.h>
@@ -63,11 +64,13 @@ void plan::meet_demands() {
 }
 
 const table& plan::records() const {
-  if (table_.leaves.size() == 0) return table_;
+  if (!table_.is_brief()) return table_;
   const std::scoped_lock lock(spelling_);
   if (!spelled_out_) {
     auto full = std::make_unique<table>();
-    spell_out(table_, *full);
+    full->copy_from(table_);
+    if (table_.leaves.size() != 0) spell_out_leaves(table_, *full);
+    if (table_.nodes) spell_out_nodes(table_, *full);
     spelled_out_ = std::move(full);
   }
   return *spelled_out_;
@@ -115,7 +118,7 @@ bool plan::matches(std::span<const root> roots) const {
       return true;
     };
   });
-  return has_same_records &&
+  return has_same_records && (!table_.nodes || nodes_are_unchanged(table_)) &&
          (table_.leaves.size() == 0 || all_sheets(table_, table_.sheets, [this](const sheet& part) {
             return leaves_are_unchanged(table_, part);
           }));

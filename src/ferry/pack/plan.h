@@ -38,10 +38,10 @@ class plan {
   /// Walks and places. The roots may be of different types, with the same context.
   plan(std::span<const root> roots, detail::settings settings);
 
-  /// A record for every slot. The first call may have to make them from leaves.
+  /// A record for every slot. The first call may have to make some.
   const table& records() const;
 
-  /// The same, but that the slots of sheets may be leaves.
+  /// The same, but that the slots of sheets and nodes may have none.
   const table& brief_records() const { return table_; }
 
   /// The same placement with a root for each item, if its roots have runs. Otherwise, itself.

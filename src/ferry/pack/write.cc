@@ -5,6 +5,7 @@
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
 #include <ferry/pack/write_members.h>
+#include <ferry/pack/write_nodes.h>
 #include <ferry/pack/write_sheets.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/reader.h>
@@ -145,7 +146,7 @@ class writer {
       if (child.state == state::duplicate) target = table_.offset_of(child.link);
       if (is_cursor && child.state > state::empty)
         target += cursor_offset(rows.children[i] + index);
-      store(out + offset, link(offset, target, child.address));
+      store(out + offset, link(offset, target, child.address != nullptr));
     }
     if (how.shape != shape::unstated && !how.polymorphic) return;
     for (std::size_t i = 0; i != count; ++i) {
@@ -209,7 +210,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
     if (record.offset + all.last * size > part.end) all.last = (part.end - record.offset) / size;
     if (record.offset < part.begin)
       all.first = std::min(all.last, (part.begin - record.offset) / size);
-    if (records.has_leaves(record)) all.first = std::clamp(record.count, all.first, all.last);
+    if (records.has_brief_slots(record)) all.first = std::clamp(record.count, all.first, all.last);
     return all;
   };
   const auto weigh = [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
@@ -228,7 +229,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
   auto* const origin =
       reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
   const auto sent = records_where(records, is_sent);
-  const std::uint64_t record_bytes = bytes - std::min(bytes, records.bytes_in_sheets);
+  const std::uint64_t record_bytes = bytes - std::min(bytes, records.brief_bytes);
   const auto shares =
       is_whole && !records.upload_costs.starts.empty()
           ? sweeper(records.threads, part.records, records.upload_costs, weigh, sent)
@@ -241,7 +242,9 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
     });
     mine.finish();
   });
+  if (!records.is_brief()) return;
   write_sheets(records, {part.begin, part.end}, origin, device_address, streaming);
+  write_nodes(records, {part.begin, part.end}, origin, device_address, streaming);
 }
 
 }  // namespace ferry::detail

@@ -19,6 +19,20 @@ struct transfer {
   direction wanted = returns;  ///< Runs that travel any of these ways are copied.
 };
 
+/// Copies the plain members that travel any of the `wanted` ways. `each_row(visit)` calls
+/// `visit(to, from)` with where the host and the arena have each element.
+template <class EachRow>
+FERRY_INLINE void read_runs(const layout& type, geometry in, direction wanted, EachRow each_row) {
+  for (const run& bytes : type.runs) {
+    if ((bytes.travels & wanted) == 0) continue;
+    with_size(bytes.size, [&, at = bytes.offset[in],
+                           host_at = bytes.offset[host_geometry]](auto size) FERRY_INLINE_LAMBDA {
+      each_row([&](std::byte* to, const std::byte* from)
+                   FERRY_INLINE_LAMBDA { copy_bytes(to + host_at, from + at, size); });
+    });
+  }
+}
+
 /// Copies the plain members of elements, and leaves their slots alone. One thread uses one.
 class copier {
  public:
@@ -41,14 +55,9 @@ class copier {
     for (; first < last;
          first += column_length, from += column_length * size, to += column_length * host_size) {
       const std::uint64_t count = std::min<std::uint64_t>(column_length, last - first);
-      for (const run& bytes : type.runs) {
-        if ((bytes.travels & block.wanted) == 0) continue;
-        with_size(bytes.size, [&, at = bytes.offset[in_], host_at = bytes.offset[host_geometry]](
-                                  auto length) FERRY_INLINE_LAMBDA {
-          for (std::uint64_t i = 0; i != count; ++i)
-            copy_bytes(to + i * host_size + host_at, from + i * size + at, length);
-        });
-      }
+      read_runs(type, in_, block.wanted, [&](auto visit) FERRY_INLINE_LAMBDA {
+        for (std::uint64_t i = 0; i != count; ++i) visit(to + i * host_size, from + i * size);
+      });
     }
   }
 

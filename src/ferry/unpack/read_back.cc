@@ -52,7 +52,7 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
 }
 
 /// Any fault is left for the plan of single items, which can name the item.
-bool read_runs(const plan& from, const side& bytes, std::span<const root> roots) try {
+bool read_item_runs(const plan& from, const side& bytes, std::span<const root> roots) try {
   return read_same_shape(from, bytes, roots);
 } catch (const error&) {
   return false;
@@ -60,7 +60,7 @@ bool read_runs(const plan& from, const side& bytes, std::span<const root> roots)
 
 void read(const plan& from, const side& bytes, std::span<const root> roots) {
   if (has_runs(from.roots())) {
-    if (!read_runs(from, bytes, roots)) read(from.item_by_item(), bytes, split_runs(roots));
+    if (!read_item_runs(from, bytes, roots)) read(from.item_by_item(), bytes, split_runs(roots));
   } else if (!read_same_shape(from, bytes, roots)) {
     read_changed_shape(from, bytes, roots);
   }

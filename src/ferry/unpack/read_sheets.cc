@@ -15,10 +15,6 @@
 namespace ferry::detail {
 namespace {
 
-bool come_back(const sheet& part) {
-  return (part.flow & (returns | block::writable)) == (returns | block::writable);
-}
-
 /// Whether some rows in an arena, which start at `offset`, hold the links and sizes of their
 /// leaves.
 bool have_same_links(const leaf_column& leaves, const layout& type, const side& arena,
@@ -139,7 +135,7 @@ bool sheet_reader::check(const sheet& part) try {
         !have_same_counts(leaves, type, arena, flat)) {
       return false;
     }
-    if (!come_back(part)) continue;
+    if (!block::comes_back(part.flow)) continue;
     if (first_bad_bool(type, in, start, 0, count) != count) return false;
     are_same = are_same && have_same_members(type, in, on_host.take(count), start);
   }

@@ -1,6 +1,7 @@
 #include <ferry/unpack/compare_slots.h>
 #include <ferry/unpack/copy_out.h>
 #include <ferry/unpack/keys.h>
+#include <ferry/unpack/read_nodes.h>
 #include <ferry/unpack/read_sheets.h>
 #include <ferry/unpack/same_shape.h>
 #include <ferry/walk/reader.h>
@@ -20,7 +21,9 @@ class same_shape_reader {
       : plan_(from), table_(records), arena_(arena), in_(arena.geometry()) {}
 
   bool check() {
-    if (!compare_slots(table_, arena_, found_) || !sheets_.check()) return false;
+    if (!compare_slots(table_, arena_, found_) || !sheets_.check() ||
+        !nodes_have_same_shape(table_, arena_))
+      return false;
     list_resized();
     if (any_type_has(&root_type::has_keys) && !keys_are_unchanged(table_, arena_, is_resized_))
       return false;
@@ -51,7 +54,7 @@ class same_shape_reader {
     };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
       const bool is_apart = (resized_.size() != 0 && is_resized_[i]) ||
-                            table_.has_leaves(table_[i]) ||
+                            table_.has_brief_slots(table_[i]) ||
                             table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
@@ -60,7 +63,7 @@ class same_shape_reader {
       return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
     };
     const sweeper blocks(table_.threads, table_.size(),
-                         bytes_down() - std::min(bytes_down(), table_.bytes_in_sheets), weigh,
+                         bytes_down() - std::min(bytes_down(), table_.brief_bytes), weigh,
                          records_where(table_, comes_back));
     const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(),
                          weigh_resized);
@@ -85,6 +88,7 @@ class same_shape_reader {
       mine.finish();
     });
     sheets_.commit(streaming_);
+    read_nodes(table_, arena_);
     arrays.run([&](auto each) {
       copier mine(in_, streaming_);
       each([&](const piece& work) {
@@ -184,9 +188,9 @@ bool read_same_shape(const plan& from, const side& arena, std::span<const root> 
     all.commit();
     return true;
   };
-  // Leaves serve only if nothing about them has changed.
+  // Leaves and nodes serve only if nothing about them has changed.
   const table& brief = from.brief_records();
-  return read(brief) || (brief.leaves.size() != 0 && read(from.records()));
+  return read(brief) || (brief.is_brief() && read(from.records()));
 }
 
 }  // namespace ferry::detail

@@ -92,6 +92,9 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
     if (has_sheets(table_, type, found.count[i]))
       deferred_.push_back(parents.children[i] + slot_index);
   }
+  for (std::size_t i = 0; type.is_node && notes_seeds_ && i != parents.size; ++i) {
+    if (found.count[i] == 1) deferred_.push_back(parents.children[i] + slot_index);
+  }
   const bool is_visited = needs_visit(type, table_.side);
   if (seen_ == nullptr || !(is_visited || marks_all_) || (on_arena_ && how.nested())) return;
   std::uint8_t filled[column_length];
@@ -106,7 +109,7 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
   const std::uint64_t size = type.size[reader_.geometry()];
   const std::uint64_t terminator = how.terminated ? size : 0;
   for (const std::uint8_t i : std::span(filled, count)) {
-    seen_->add(found.address[i], found.count[i] * size + terminator, is_visited);
+    seen_->add(found.address[i], found.count[i] * size + terminator);
   }
 }
 
@@ -115,10 +118,10 @@ void expander::note(std::uint32_t index) {
   if (!record.walked()) return;
   const bool is_visited = needs_visit(record.type(), table_.side);
   pending_ += is_visited ? 1 : 0;
-  if (has_sheets(table_, record.type(), record.count)) deferred_.push_back(index);
+  if (has_sheets(table_, record.type(), record.count) || (record.type().is_node && notes_seeds_))
+    deferred_.push_back(index);
   if (seen_ == nullptr || !(is_visited || marks_all_) || !has_memory(record)) return;
-  if (const std::uint64_t bytes = bytes_of(table_, record))
-    seen_->add(record.address, bytes, is_visited);
+  if (const std::uint64_t bytes = bytes_of(table_, record)) seen_->add(record.address, bytes);
 }
 
 block expander::record(const frame& element, const slot& member) {

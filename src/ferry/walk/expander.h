@@ -35,9 +35,8 @@ class expander {
   /// Takes account of a record that it did not write.
   void note(std::uint32_t index);
 
-  /// The records written whose slots go in sheets.
+  /// The records written whose slots go in sheets, or that may be seeds.
   std::span<const std::uint32_t> deferred() const { return deferred_; }
-  bool is_doubtful() const { return seen_ != nullptr && seen_->is_doubtful(); }
 
   /// How many of the records written need a visit.
   std::uint64_t pending() const { return pending_; }
@@ -55,6 +54,7 @@ class expander {
   reader reader_;
   marks* seen_;
   bool marks_all_;
+  bool notes_seeds_ = table_.nodes_begin == 0;
   std::vector<std::uint32_t> deferred_;
   bool on_arena_ = table_.side.what != side::host;
   std::uint64_t pending_ = 0;

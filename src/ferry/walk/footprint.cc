@@ -1,41 +1,119 @@
 #include <ferry/base/parallel.h>
 #include <ferry/walk/footprint.h>
+#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
-#include <atomic>
 
 namespace ferry::detail {
 namespace {
 
-constexpr std::size_t few_blocks = 48;
-constexpr std::uint64_t large_block = 2048;
-
-/// Past these, sorting all blocks on many threads is the quicker way.
-constexpr std::size_t most_listed = 16384;
-constexpr std::size_t most_pages = 2560;
-
-constexpr std::size_t slab_pages = 64;
-constexpr std::size_t most_slabs_kept = 256;
+/// For each of the bitmaps and the queues.
+constexpr std::size_t most_bytes_kept = 32 << 20;
 
 std::atomic<footprint*> kept = nullptr;
 
-bool overlap(address_range a, address_range b) { return a.begin < b.end && b.begin < a.end; }
-
-/// Adds `from` to `into`, and returns the bits that any word of both had.
-template <std::size_t Words>
-std::uint64_t merge(std::uint64_t* __restrict into, const std::uint64_t* __restrict from) {
-  std::uint64_t clashes = 0;
-  for (std::size_t i = 0; i != Words; ++i) {
-    clashes |= into[i] & from[i];
-    into[i] |= from[i];
+/// Calls `visit(first, last)` on a range's granules, a page at a time.
+template <class Visit>
+void for_each_page(address_range range, Visit visit) {
+  const std::uint64_t last = std::min((range.end - 1) / granules::bytes, granules::limit - 1);
+  for (std::uint64_t first = range.begin / granules::bytes; first <= last;) {
+    const std::uint64_t page_last = std::min(last, first | (granules::per_page - 1));
+    visit(first, page_last);
+    first = page_last + 1;
   }
-  return clashes;
+}
+
+void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
+  if (from.size() == 0) return;
+  for (const address_range next : from) to.push_back(next);
+  from.resize(0);
+}
+
+}  // namespace
+
+void marks::add_any(address_range range) {
+  if (range.end - range.begin > (granules::most - 1) * granules::bytes ||
+      range.end / granules::bytes >= granules::limit) {
+    return listed_.push_back(range);
+  }
+  for_each_page(range, [this](std::uint64_t first, std::uint64_t last) { send(first, last); });
+}
+
+footprint::footprint(unsigned threads)
+    : bitmaps_([threads] {
+        std::vector<bitmap> all;
+        all.reserve(threads);
+        while (all.size() != threads) all.emplace_back(threads);
+        return all;
+      }()),
+      alone_(bitmaps_, true),
+      workers_(threads) {}
+
+footprint::handle footprint::make(unsigned threads) {
+  std::unique_ptr<footprint> used(kept.exchange(nullptr));
+  return handle(used && used->workers_.size() == threads ? used.release() : new footprint(threads));
+}
+
+void footprint::recycle::operator()(footprint* used) const noexcept {
+  // Threads may have queued or listed more since it last settled.
+  const bool is_untidy = used->has_queued_ || used->is_bloated_;
+  std::size_t bytes = 0;
+  for (bitmap& next :
+       std::span(used->bitmaps_).first(used->has_bitmaps() ? used->bitmaps_.size() : 0)) {
+    next.clear();
+    bytes += next.bytes_held();
+  }
+  used->had_bitmaps_ = false;
+  used->alone_.listed_.resize(0);
+  used->alone_.kept_clear_.resize(0);
+  delete (is_untidy || bytes > most_bytes_kept ? used : kept.exchange(used));
+}
+
+void footprint::release() noexcept { delete kept.exchange(nullptr); }
+
+marks& footprint::mine() {
+  const std::optional<unsigned> worker = worker_index();
+  if (!worker) return alone_;
+  std::unique_ptr<marks>& result = workers_[*worker];
+  if (!result) result = std::make_unique<marks>(bitmaps_, false);
+  if (std::exchange(result->round_, round_) != round_) {
+    for (raw_vector<granules>& queue : result->queues_) queue.resize(0);
+    if (!has_queued_.load(std::memory_order_relaxed))
+      has_queued_.store(true, std::memory_order_relaxed);
+  }
+  return *result;
+}
+
+/// The queues are in other cores' caches, so it asks for the start of each before it reads any.
+void footprint::drain(std::size_t owner) {
+  constexpr std::size_t per_line = 64 / sizeof(granules);
+  constexpr std::size_t ahead = 8 * per_line;
+  const auto for_each_queue = [&](auto visit) {
+    for (const auto& from : workers_) {
+      if (from && from->round_ == round_) visit(from->queues_[owner]);
+    }
+  };
+  std::size_t count = 0;
+  for_each_queue([&](const raw_vector<granules>& queue) {
+    for (std::size_t i = 0; i < std::min(ahead, queue.size()); i += per_line)
+      __builtin_prefetch(&queue[i]);
+    count += queue.size();
+  });
+  if (count * sizeof(granules) * workers_.size() > most_bytes_kept) is_bloated_ = true;
+  bitmap& mine = bitmaps_[owner];
+  for_each_queue([&](const raw_vector<granules>& queue) {
+    for (const granules& next : queue) {
+      __builtin_prefetch(&next + 4 * ahead);
+      mine.add(next);
+    }
+  });
 }
 
 /// Sorts the ranges, and joins those that overlap. Returns whether any did.
-bool join(std::vector<address_range>& ranges) {
-  std::ranges::sort(ranges, {}, &address_range::begin);
+bool footprint::join(raw_vector<address_range>& ranges) {
   const std::size_t size = ranges.size();
+  scratch_.resize(size);
+  sort_by_start<address_range>(ranges, scratch_);
   std::size_t joined = 0;
   for (const address_range next : ranges) {
     if (joined != 0 && next.begin < ranges[joined - 1].end) {
@@ -48,161 +126,51 @@ bool join(std::vector<address_range>& ranges) {
   return joined != size;
 }
 
-/// Those of some sorted, disjoint ranges that reach into `within`.
-std::span<const address_range> touching(std::span<const address_range> all, address_range within) {
-  return {std::ranges::upper_bound(all, within.begin, {}, &address_range::end),
-          std::ranges::lower_bound(all, within.end, {}, &address_range::begin)};
-}
-
-}  // namespace
-
-std::size_t marks::place_of(std::uint64_t page) const {
-  std::size_t place = page % directory_size;
-  while (directory_[place].page != 0 && directory_[place].page != page + 1)
-    place = (place + 61) % directory_size;
-  return place;
-}
-
-std::uint64_t* marks::make(std::uint64_t page) {
-  const std::size_t place = place_of(page);
-  if (directory_[place].page != 0 || used_.size() == most_pages) return directory_[place].words;
-  if (used_.size() == slabs_.size() * slab_pages)
-    slabs_.emplace_back(slab_pages * page_words * sizeof(std::uint64_t));
-  auto* const words = reinterpret_cast<std::uint64_t*>(slabs_[used_.size() / slab_pages].data()) +
-                      used_.size() % slab_pages * page_words;
-  used_.push_back(static_cast<std::uint16_t>(place));
-  std::fill_n(words, page_words, 0);
-  directory_[place] = {page + 1, words};
-  return words;
-}
-
-void marks::add_any(address_range range, bool has_slots) {
-  const bool is_large = range.end - range.begin >= large_block;
-  if (listed_.size() < few_ || (is_large && !has_slots)) {
-    const auto is_repeated = [range](address_range other) { return overlap(range, other); };
-    if (listed_.size() == most_listed ||
-        (is_large && has_slots && std::ranges::any_of(listed_, is_repeated))) {
-      clashes_ = 1;
-    } else {
-      listed_.push_back(range);
+bool footprint::settle() {
+  had_bitmaps_ = has_bitmaps() || has_queued_;
+  if (has_queued_) {
+    run_tasks(workers_.size(), workers_.size(), [this](std::size_t owner) { drain(owner); });
+    for (const auto& next : workers_) {
+      if (!next) continue;
+      move_all(next->listed_, alone_.listed_);
+      move_all(next->kept_clear_, alone_.kept_clear_);
     }
-    return;
+    ++round_;
+    has_queued_ = false;
   }
-  const std::uint64_t last = (range.end - 1) / granule;
-  for (std::uint64_t first = range.begin / granule; first <= last && clashes_ == 0;) {
-    std::uint64_t* const words = make(first / page_bits);
-    if (words == nullptr) clashes_ = 1;
-    for (const std::uint64_t page_last = std::min(last, first | (page_bits - 1));
-         words != nullptr && first <= page_last;) {
-      const std::uint64_t word_last = std::min(last, first | (word_bits - 1));
-      set(words[first % page_bits / word_bits], mask(first, word_last));
-      first = word_last + 1;
-    }
-  }
+  return !(has_bitmaps() && std::ranges::any_of(bitmaps_, &bitmap::has_clashed)) &&
+         !join(alone_.listed_);
 }
 
-void marks::clear() {
-  for (const std::uint16_t place : used_) directory_[place] = {};
-  used_.clear();
-  listed_.clear();
-  kept_clear_.clear();
-  clashes_ = 0;
-}
-
-footprint::handle footprint::make(unsigned threads) {
-  footprint* const used = kept.exchange(nullptr);
-  handle result(used != nullptr ? used : new footprint);
-  if (result->threads_.size() < threads) result->threads_.resize(threads);
-  return result;
-}
-
-void footprint::recycle::operator()(footprint* used) const noexcept {
-  std::size_t slabs = 0;
-  for (const auto& next : used->threads_) {
-    if (!next) continue;
-    next->clear();
-    slabs += next->slabs_.size();
-  }
-  delete (slabs > most_slabs_kept ? used : kept.exchange(used));
-}
-
-void footprint::release() noexcept { delete kept.exchange(nullptr); }
-
-marks& footprint::mine() {
-  std::unique_ptr<marks>& result = threads_[worker_index()];
-  if (!result) result = std::make_unique<marks>(worker_index() == 0 ? few_blocks : 0);
-  return *result;
-}
-
-bool footprint::is_doubtful() const {
-  return std::ranges::any_of(threads_,
-                             [](const auto& next) { return next && next->is_doubtful(); });
-}
-
-/// The first thread that has a page gathers the others' bits in it.
-bool footprint::page_is_clear(std::size_t owner, const marks::entry& page,
-                              std::span<const address_range> avoided) {
-  const std::uint64_t number = page.page - 1;
-  std::uint64_t clashes = 0;
-  for (std::size_t t = 0; t != threads_.size(); ++t) {
-    const std::uint64_t* const other =
-        t != owner && threads_[t] ? threads_[t]->find(number) : nullptr;
-    if (other == nullptr) continue;
-    if (t < owner) return true;
-    clashes |= merge<marks::page_words>(page.words, other);
-  }
-  constexpr std::uint64_t span = marks::page_bits * marks::granule;
-  const address_range covered{number * span, (number + 1) * span};
-  for (const address_range range : touching(avoided, covered)) {
-    const std::uint64_t last = (std::min(range.end, covered.end) - 1) / marks::granule;
-    for (std::uint64_t first = std::max(range.begin, covered.begin) / marks::granule;
-         first <= last;) {
-      const std::uint64_t word_last = std::min(last, first | (marks::word_bits - 1));
-      clashes |=
-          page.words[first % marks::page_bits / marks::word_bits] & marks::mask(first, word_last);
-      first = word_last + 1;
-    }
-  }
-  return clashes == 0;
-}
-
-bool footprint::finish(unsigned threads) {
-  if (is_doubtful()) return false;
-  std::vector<address_range>& avoided = mine().listed_;
-  std::size_t pages = 0;
-  for (const auto& next : threads_) {
-    if (!next) continue;
-    pages += next->used_.size();
-    if (&next->listed_ != &avoided)
-      avoided.insert(avoided.end(), next->listed_.begin(), next->listed_.end());
-  }
-  if (avoided.size() > most_listed || join(avoided)) return false;
-
-  const std::size_t listed = avoided.size();
-  for (const auto& next : threads_) {
-    if (!next) continue;
-    for (const address_range range : next->kept_clear_) {
-      if (!touching(std::span(avoided).first(listed), range).empty()) return false;
-      if (pages != 0) avoided.push_back(range);
-    }
-  }
-  if (pages == 0) return true;
-  if (avoided.size() != listed) join(avoided);
-  return pages_are_clear(pages > 32 ? threads : 1, avoided);
-}
-
-bool footprint::pages_are_clear(unsigned tasks, std::span<const address_range> avoided) {
-  std::atomic<bool> is_clear = true;
-  run_tasks(tasks, tasks, [&](std::size_t task) {
-    for (std::size_t t = 0; t != threads_.size(); ++t) {
-      if (!threads_[t]) continue;
-      for (const std::uint16_t place : threads_[t]->used_) {
-        const marks::entry& page = threads_[t]->directory_[place];
-        if (page.page % tasks == task && !page_is_clear(t, page, avoided)) is_clear = false;
-      }
-    }
+bool footprint::touches_bitmaps(address_range range) const {
+  bool found = false;
+  if (!has_bitmaps()) return false;
+  for_each_page(range, [&](std::uint64_t first, std::uint64_t last) {
+    found |= bitmaps_[bitmap::owner(first, bitmaps_.size())].has_any(first, last);
   });
-  return is_clear;
+  return found;
+}
+
+bool footprint::touches_listed(address_range range) const {
+  const auto* const next =
+      std::ranges::upper_bound(alone_.listed_, range.begin, {}, &address_range::end);
+  return next != alone_.listed_.end() && next->begin < range.end;
+}
+
+bool footprint::touches(address_range range) const {
+  return touches_listed(range) || touches_bitmaps(range);
+}
+
+bool footprint::finish() {
+  if (!settle()) return false;
+  if (has_bitmaps() && std::ranges::any_of(alone_.listed_, [this](address_range next) {
+        return touches_bitmaps(next);
+      }))
+    return false;
+  if (alone_.kept_clear_.size() == 0) return true;
+  join(alone_.kept_clear_);
+  return std::ranges::none_of(alone_.kept_clear_,
+                              [this](address_range next) { return touches(next); });
 }
 
 }  // namespace ferry::detail

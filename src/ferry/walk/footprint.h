@@ -1,93 +1,64 @@
 #pragma once
 
-#include <ferry/base/branchless.h>
 #include <ferry/base/memory.h>
 #include <ferry/format/config.h>
+#include <ferry/walk/bitmap.h>
 #include <ferry/walk/columns.h>
 
-#include <algorithm>
-#include <bit>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
 
 namespace ferry::detail {
 
-/// The memory that one thread's blocks take up: a bit for every 8 bytes, in pages that are made as
-/// they are needed. The first `few` blocks, and large ones, are only listed.
+/// Where one thread reports the memory of its blocks. Large ones, and the first few, are only
+/// listed. The rest go to the bitmaps: at once from a thread that is alone, and otherwise by
+/// queues.
 class alignas(64) marks {
  public:
-  explicit marks(std::size_t few) : few_(few) {}
+  marks(std::span<bitmap> bitmaps, bool is_alone)
+      : bitmaps_(bitmaps), few_(is_alone ? 48 : 0), queues_(is_alone ? 0 : bitmaps.size()) {}
 
-  /// A block that `has_slots` is compared with this thread's others at once, which ends cycles.
-  FERRY_INLINE void add(const std::byte* address, std::uint64_t bytes, bool has_slots) {
+  /// `bytes` is not 0.
+  FERRY_INLINE void add(const std::byte* address, std::uint64_t bytes) {
     const auto begin = reinterpret_cast<std::uintptr_t>(address);
-    const std::uint64_t first = begin / granule;
-    const std::uint64_t more = (begin + bytes - 1) / granule - first;
-    const entry& known = directory_[first / page_bits % directory_size];
-    if (more >= word_bits - 8 || first % page_bits >= page_bits - word_bits ||
-        known.page != first / page_bits + 1) [[unlikely]] {
-      return add_any({begin, begin + bytes}, has_slots);
+    if (listed_.size() < few_) return listed_.push_back({begin, begin + bytes});
+    const std::uint64_t first = begin / granules::bytes;
+    const std::uint64_t last = (begin + bytes - 1) / granules::bytes;
+    if (((first ^ last) / granules::per_page | (last - first) / granules::most |
+         last / granules::limit) != 0) [[unlikely]] {
+      return add_any({begin, begin + bytes});
     }
-    // A word that starts at the right byte holds all the bits.
-    static_assert(std::endian::native == std::endian::little);
-    auto* const at = reinterpret_cast<std::byte*>(known.words) + first % page_bits / 8;
-    std::uint64_t word = 0;
-    std::memcpy(&word, at, sizeof(word));
-    set(word, ((std::uint64_t{2} << more) - 1) << first % 8);
-    std::memcpy(at, &word, sizeof(word));
+    send(first, last);
   }
 
   /// Memory that may overlap others of its kind, but no block that was added.
   void keep_clear(address_range range) { kept_clear_.push_back(range); }
 
-  /// Two blocks may overlap, or there are too many to tell.
-  bool is_doubtful() const { return clashes_ != 0; }
-
  private:
   friend class footprint;
 
-  static constexpr std::uint64_t granule = 8;
-  static constexpr std::uint64_t word_bits = 64;
-  static constexpr std::uint64_t page_words = 512;
-  static constexpr std::uint64_t page_bits = page_words * word_bits;
-  static constexpr std::size_t directory_size = 4096;
-
-  struct entry {
-    std::uint64_t page;  ///< Its number plus one, or 0.
-    std::uint64_t* words;
-  };
-
-  FERRY_INLINE static std::uint64_t mask(std::uint64_t first, std::uint64_t last) {
-    return ~std::uint64_t{0} << first % word_bits & ~std::uint64_t{0} >> (~last % word_bits);
+  FERRY_INLINE void send(std::uint64_t first, std::uint64_t last) {
+    const std::size_t owner = bitmap::owner(first, bitmaps_.size());
+    const granules next = granules::from_to(first, last);
+    queues_.empty() ? bitmaps_[owner].add(next) : queues_[owner].push_back(next);
   }
 
-  FERRY_INLINE void set(std::uint64_t& word, std::uint64_t bits) {
-    clashes_ |= word & bits;
-    word |= bits;
-  }
+  void add_any(address_range range);
 
-  void add_any(address_range range, bool has_slots);
-  std::size_t place_of(std::uint64_t page) const;
-  std::uint64_t* find(std::uint64_t page) const { return directory_[place_of(page)].words; }
-  std::uint64_t* make(std::uint64_t page);
-  void clear();
-
+  std::span<bitmap> bitmaps_;
   std::size_t few_;
-  std::uint64_t clashes_ = 0;
-  std::vector<address_range> listed_;
-  std::vector<address_range> kept_clear_;
-  std::vector<std::uint16_t> used_;  ///< Places in the directory.
-  std::vector<host_memory> slabs_;
-  entry directory_[directory_size] = {};
+  std::uint64_t round_ = 0;  ///< Of its queues.
+  std::vector<raw_vector<granules>> queues_;
+  raw_vector<address_range> listed_;
+  raw_vector<address_range> kept_clear_;
 };
 
-/// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread marks a bitmap of
-/// its own, with no atomics, and the bitmaps are compared at the end. It can err only towards
-/// doubt.
+/// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread owns one bitmap,
+/// and marks there what the others have queued for it. It can err only towards doubt.
 class footprint {
  public:
   struct recycle {
@@ -95,25 +66,43 @@ class footprint {
   };
   using handle = std::unique_ptr<footprint, recycle>;
 
+  /// Settling after this many blocks keeps the queues in the cores' caches.
+  static constexpr std::uint32_t round_size = 1 << 20;
+
   /// An empty one. The last to be used is kept, with its memory.
   static handle make(unsigned threads);
   static void release() noexcept;
 
-  /// Those of the calling thread of `run_tasks`.
+  /// Those of the calling thread, which may be one of `run_tasks`.
   marks& mine();
 
-  /// Whether any one thread has found blocks that may overlap.
-  bool is_doubtful() const;
+  /// Empties the queues. Returns false once some block has been added three times, or sooner if it
+  /// sees an overlap.
+  bool settle();
 
   /// Whether all blocks are apart. Call it once, after the last has been added.
-  bool finish(unsigned threads);
+  bool finish();
+
+  /// After that, whether some memory may overlap a block. Safe from many threads.
+  bool touches(address_range range) const;
 
  private:
-  bool pages_are_clear(unsigned tasks, std::span<const address_range> avoided);
-  bool page_is_clear(std::size_t owner, const marks::entry& page,
-                     std::span<const address_range> avoided);
+  explicit footprint(unsigned threads);
 
-  std::vector<std::unique_ptr<marks>> threads_;
+  bool has_bitmaps() const { return had_bitmaps_ || alone_.listed_.size() >= alone_.few_; }
+  void drain(std::size_t owner);
+  bool join(raw_vector<address_range>& ranges);
+  bool touches_bitmaps(address_range range) const;
+  bool touches_listed(address_range range) const;
+
+  std::vector<bitmap> bitmaps_;
+  marks alone_;
+  std::vector<std::unique_ptr<marks>> workers_;
+  raw_vector<address_range> scratch_;
+  std::uint64_t round_ = 1;
+  std::atomic<bool> has_queued_ = false;
+  std::atomic<bool> is_bloated_ = false;
+  bool had_bitmaps_ = false;  ///< When it last settled. Until then, they may all be empty.
 };
 
 }  // namespace ferry::detail

@@ -141,8 +141,7 @@ void measure_leaves(const table& records, sheet& part) {
   part.sizes = leaves.tallies();
 }
 
-void spell_out(const table& records, table& out) {
-  out.copy_from(records);
+void spell_out_leaves(const table& records, table& out) {
   out.records.resize(records.size() + records.leaves.size());
   all_sheets(records, records.sheets, [&](const sheet& part) {
     spell_out(records, part, out);

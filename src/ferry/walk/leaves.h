@@ -15,13 +15,6 @@ namespace ferry::detail {
 /// Passes may look this many leaves ahead, so the last one is followed by as many empty ones.
 inline constexpr std::size_t leaf_lookahead = 64;
 
-/// Asks for the line at `offset` in a leaf's memory, if it has any.
-template <bool ForWriting = false>
-FERRY_INLINE void prefetch_in(leaf later, std::uint64_t offset) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(later.address()) + offset;
-  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting);
-}
-
 /// What all the leaves of one slot of a sheet have in common.
 struct leaf_kind {
   std::uint64_t size;  ///< Of an element, in the arena.
@@ -78,8 +71,7 @@ class leaf_column {
 /// Sets the `sizes` of a sheet that has not been placed.
 void measure_leaves(const table& records, sheet& part);
 
-/// Fills `out` with the records of a table that has been placed, and those that its leaves stand
-/// for.
-void spell_out(const table& records, table& out);
+/// Appends the records that a placed table's leaves stand for to `out`, which has the others.
+void spell_out_leaves(const table& records, table& out);
 
 }  // namespace ferry::detail

@@ -1,7 +1,9 @@
 #include <ferry/walk/expander.h>
 #include <ferry/walk/mark_leaves.h>
+#include <ferry/walk/run_marker.h>
 #include <ferry/walk/sheets.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace ferry::detail {
@@ -40,62 +42,18 @@ class slot_memory {
   std::uint64_t terminator_ = how_.terminated ? size_ : 0;
 };
 
-/// Marks blocks that follow each other closely as one. No block of malloc's fits in so small a gap,
-/// and any other that does only causes doubt.
-class run_marker {
- public:
-  explicit run_marker(marks& seen) : seen_(seen) {}
-
-  static bool follows(std::uintptr_t end, const std::byte* next) {
-    return reinterpret_cast<std::uintptr_t>(next) - end < 32;
-  }
-
-  FERRY_INLINE void operator()(const std::byte* address, std::uint64_t bytes) {
-    constexpr std::uint64_t longest_run = 2000;
-    const auto begin = reinterpret_cast<std::uintptr_t>(address);
-    if (!follows(end_, address) || begin + bytes - start_ >= longest_run) {
-      finish();
-      start_ = begin;
-    }
-    end_ = begin + bytes;
-  }
-
-  FERRY_INLINE void finish() {
-    if (end_ != start_) seen_.add(reinterpret_cast<const std::byte*>(start_), end_ - start_, false);
-  }
-
- private:
-  marks& seen_;
-  std::uintptr_t start_ = 0;
-  std::uintptr_t end_ = 0;
-};
-
-/// Whether most of the first few follow the one before. Otherwise two that do so by chance may well
-/// have a third between them.
-bool come_in_order(slot_memory leaves, std::size_t rows) {
-  constexpr std::size_t sample = 16;
-  std::size_t followers = 0;
-  std::uintptr_t end = 0;
-  for (std::size_t i = 0; i != std::min(rows, sample); ++i) {
-    leaves.take([&](const std::byte* address, std::uint64_t bytes) {
-      followers += run_marker::follows(end, address) ? 1 : 0;
-      end = reinterpret_cast<std::uintptr_t>(address) + bytes;
-    });
-  }
-  return followers > sample / 2;
-}
-
 /// A container's elements have no memory of their own if they lie in its row.
 template <class Mark>
-FERRY_INLINE void mark_all(const table& records, const sheet& part, slot_memory leaves, Mark mark) {
+FERRY_INLINE void mark_all(const table& records, const sheet& part, std::size_t count,
+                           slot_memory leaves, Mark mark) {
   if (!leaves.is_container()) {
-    for (std::size_t left = part.rows; left != 0; --left) leaves.take(mark);
+    for (std::size_t left = count; left != 0; --left) leaves.take(mark);
     return;
   }
   const std::uint64_t size = part.type->size[host_geometry];
   sheet_rows rows(records, part);
-  for (std::size_t row = 0; row < part.rows; row += column_length) {
-    rows.take(part.column_from(row)).each([&](const frame& in) FERRY_INLINE_LAMBDA {
+  for (std::size_t row = 0; row < count; row += column_length) {
+    rows.take(std::min(count - row, column_length)).each([&](const frame& in) FERRY_INLINE_LAMBDA {
       leaves.take([&](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA {
         if (!lies_inside(address, in.element, size)) mark(address, bytes);
       });
@@ -108,17 +66,9 @@ FERRY_INLINE void mark_all(const table& records, const sheet& part, slot_memory 
 void mark_leaves(const table& records, const sheet& part, marks& seen) {
   for (std::size_t s = 0; s != part.type->slots.size(); ++s) {
     const slot_memory leaves(records, part, s);
-    if (come_in_order(leaves, part.rows)) {
-      run_marker runs(seen);
-      mark_all(records, part, leaves,
-               [&](const std::byte* address, std::uint64_t bytes)
-                   FERRY_INLINE_LAMBDA { runs(address, bytes); });
-      runs.finish();
-    } else {
-      mark_all(records, part, leaves,
-               [&](const std::byte* address, std::uint64_t bytes)
-                   FERRY_INLINE_LAMBDA { seen.add(address, bytes, false); });
-    }
+    mark_blocks(seen, part.rows, smallest_allocation,
+                [&](std::size_t count, auto visit)
+                    FERRY_INLINE_LAMBDA { mark_all(records, part, count, leaves, visit); });
   }
 }
 

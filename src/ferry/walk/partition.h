@@ -127,7 +127,7 @@ class partition {
 /// The elements of a walked record, which cost one for each slot that is not a leaf.
 inline auto slot_weights(const table& records) {
   return [&records](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    const std::uint64_t count = records.has_leaves(records[i]) ? 0 : records[i].count;
+    const std::uint64_t count = records.has_brief_slots(records[i]) ? 0 : records[i].count;
     return weight{count, count * records[i].type().slots.size()};
   };
 }

@@ -2,12 +2,12 @@
 #include <ferry/walk/footprint.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/runs.h>
+#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -16,37 +16,6 @@ namespace {
 
 constexpr std::uint32_t long_size = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t grain = 2048;
-
-/// A counting sort on the leading bits that differ, and again inside each count that is large.
-void sort_by_start(std::span<range> ranges, std::span<range> scratch) {
-  constexpr std::size_t few = 24;
-  constexpr int most_bits = 12;
-  if (ranges.size() > few) {
-    if (std::ranges::is_sorted(ranges, {}, &range::begin)) return;
-    const auto [low, high] = std::ranges::minmax(ranges, {}, &range::begin);
-    const int bits = std::min<int>(std::bit_width(ranges.size()), most_bits);
-    const int shift =
-        std::max<int>(static_cast<int>(std::bit_width(high.begin - low.begin)) - bits, 0);
-    const auto digit = [&, base = low.begin](const range& r) { return (r.begin - base) >> shift; };
-    std::array<std::uint32_t, (1 << most_bits) + 1> starts;
-    const auto used = std::span(starts).first((std::size_t{1} << bits) + 1);
-    std::ranges::fill(used, 0);
-    for (const range& next : ranges) ++starts[digit(next) + 1];
-    std::partial_sum(used.begin(), used.end(), used.begin());
-    for (const range& next : ranges) scratch[starts[digit(next)]++] = next;
-    std::copy_n(scratch.begin(), ranges.size(), ranges.begin());
-    for (std::uint32_t first = 0; const std::uint32_t last : used) {
-      if (last - first > few) sort_by_start(ranges.subspan(first, last - first), scratch);
-      first = last;
-    }
-  }
-  for (std::size_t i = 1; i < ranges.size(); ++i) {
-    const range next = ranges[i];
-    std::size_t j = i;
-    for (; j != 0 && ranges[j - 1].begin > next.begin; --j) ranges[j] = ranges[j - 1];
-    ranges[j] = next;
-  }
-}
 
 /// A sample sort: ranges go to buckets of about equal size, which fit in a core's cache.
 class range_sorter {
@@ -70,7 +39,7 @@ class range_sorter {
       raw_vector<range> scratch;
       for (std::size_t b = first; b != last; ++b) {
         scratch.resize(bucket(b).size());
-        sort_by_start(bucket(b), {scratch.data(), scratch.size()});
+        sort_by_start<range>(bucket(b), scratch);
         std::uintptr_t end = 0;
         bool any = false;
         for (const range& next : bucket(b)) {
@@ -234,20 +203,21 @@ bool bitmaps_clear(const table& records, std::span<const wave> suspects) {
   const wave all{suspects.front().first, suspects.back().last};
   if (suspects.size() != 1 || all.last - all.first < grain) return false;
   const footprint::handle seen = footprint::make(records.threads);
-  run_ranges(
-      records.threads, all.last - all.first, grain, [&](std::size_t first, std::size_t last) {
-        marks& mine = seen->mine();
-        for (; first < last && !mine.is_doubtful(); first += grain) {
-          const wave part{static_cast<std::uint32_t>(all.first + first),
-                          static_cast<std::uint32_t>(all.first + std::min(first + grain, last))};
-          for_each_range(records, part,
-                         [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t)
-                             FERRY_INLINE_LAMBDA {
-                               mine.add(reinterpret_cast<const std::byte*>(begin), bytes, false);
-                             });
-        }
-      });
-  return seen->finish(records.threads);
+  // In growing steps, so that an overlap is seen early.
+  for (std::uint32_t next = all.first, step = 16 * grain; next != all.last;
+       step = std::min(4 * step, footprint::round_size)) {
+    const std::uint32_t start = std::exchange(next, next + std::min(step, all.last - next));
+    run_ranges(records.threads, next - start, grain, [&](std::size_t first, std::size_t last) {
+      marks& mine = seen->mine();
+      for_each_range(
+          records,
+          {static_cast<std::uint32_t>(start + first), static_cast<std::uint32_t>(start + last)},
+          [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t)
+              FERRY_INLINE_LAMBDA { mine.add(reinterpret_cast<const std::byte*>(begin), bytes); });
+    });
+    if (!seen->settle()) return false;
+  }
+  return seen->finish();
 }
 
 }  // namespace

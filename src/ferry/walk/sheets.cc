@@ -1,3 +1,4 @@
+#include <ferry/base/copy.h>
 #include <ferry/base/parallel.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/leaves.h>
@@ -8,13 +9,17 @@
 
 namespace ferry::detail {
 
-std::uint64_t add_sheets(table& records, std::span<const std::uint32_t> parents) {
+std::uint64_t count_slots(const table& records, std::span<const std::uint32_t> parents) {
   std::uint64_t total = 0;
   for (const std::uint32_t i : parents) {
     total = std::min(total + records[i].count * records[i].type().slots.size(), max_bytes);
   }
-  if (records.size() + total >= block::none) return total;
-  const std::uint64_t length = std::clamp<std::uint64_t>(total / 256, column_length, 2048);
+  return total;
+}
+
+void add_sheets(table& records, std::span<const std::uint32_t> parents, std::uint64_t total) {
+  const std::uint64_t length = std::clamp<std::uint64_t>(total / 256, column_length, longest_sheet);
+  records.sheets.reserve(records.sheets.size() + total / length + 1);
   std::uint32_t next = records.size();
   for (const std::uint32_t i : parents) {
     block& parent = records[i];
@@ -29,7 +34,6 @@ std::uint64_t add_sheets(table& records, std::span<const std::uint32_t> parents)
       next = last;
     }
   }
-  return total;
 }
 
 std::uint64_t add_sheets_below(table& records, std::size_t first) {
@@ -111,8 +115,8 @@ strided sheet_rows::take(std::size_t count) {
   }
   for (std::size_t i = 0; i != count; ++pointers_) {
     const leaf later = *std::min(pointers_ + leaf_lookahead / 2, last_pointer_);
-    prefetch_in(later, 0);
-    prefetch_in(later, stride_ - 1);
+    prefetch_at(later.address(), 0);
+    prefetch_at(later.address(), stride_ - 1);
     taken_.frames[i] = next_;
     taken_.frames[i].element = pointers_->address();
     i += pointers_->count();

@@ -22,9 +22,14 @@ FERRY_INLINE bool has_sheets(const table& records, const layout& type, std::uint
   return may_have_sheets(records, type) && count * type.slots.size() >= 48;
 }
 
-/// Cuts the slots of `parents` into sheets, numbered from the end of the table on. Returns how many
-/// slots there are.
-std::uint64_t add_sheets(table& records, std::span<const std::uint32_t> parents);
+/// About the most slots that a sheet has.
+inline constexpr std::uint64_t longest_sheet = 2048;
+
+/// How many slots the elements of `parents` have, up to an absurd number.
+std::uint64_t count_slots(const table& records, std::span<const std::uint32_t> parents);
+
+/// Cuts those slots, which are `total`, into sheets, numbered from the end of the table on.
+void add_sheets(table& records, std::span<const std::uint32_t> parents, std::uint64_t total);
 
 /// Adds a sheet below each of those from `first` on that is `filled`. Returns how many slots they
 /// have.

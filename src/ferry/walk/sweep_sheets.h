@@ -28,8 +28,8 @@ class sheet_sweeper {
   sheet_sweeper(const table& records, byte_range within)
       : weigh_{&records, within},
         shares_(records.threads, records.leaves.size() != 0 ? records.sheets.size() : 0,
-                std::min(within.size(), records.bytes_in_sheets) + 16 * records.leaves.size(),
-                weigh_) {}
+                std::min(within.size(), records.brief_bytes) + 16 * records.leaves.size(), weigh_) {
+  }
 
   /// Here `each(visit)` calls `visit(sheet_piece)`.
   template <class Task>

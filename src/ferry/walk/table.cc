@@ -1,8 +1,14 @@
+#include <ferry/format/error.h>
 #include <ferry/walk/table.h>
 
 #include <deque>
 
 namespace ferry::detail {
+
+void throw_too_many_slots(const table& records, std::uint32_t record) {
+  throw error(records.path(record), "more than 4 billion pointers and containers",
+              "correct the count, or send the data in several arenas");
+}
 
 std::string subscript(const site& site, std::uint64_t index) {
   if (site.nested() || (site.shape == shape::one && index == 0)) return "";
@@ -48,7 +54,7 @@ std::span<std::byte> table::allocate(std::size_t size) {
 }
 
 void table::copy_from(const table& other) {
-  records.reserve(other.records.size() + other.leaves.size());
+  records.reserve(other.full_size());
   records.assign(other.records);
   sheets = other.sheets;
   aliases = other.aliases;
@@ -68,9 +74,10 @@ void table::clear() {
   waves.clear();
   leaves.resize(0);
   sheets.clear();
-  bytes_in_sheets = 0;
+  brief_bytes = 0;
   upload_costs.starts.clear();
-  childless = 0;
+  nodes.reset();
+  nodes_begin = childless = 0;
   gathered_.clear();
   texts.clear();
   uniform_flow = true;

@@ -5,6 +5,7 @@
 #include <ferry/format/encoding.h>
 #include <ferry/layout/root_type.h>
 #include <ferry/layout/site.h>
+#include <ferry/walk/node_graph.h>
 #include <ferry/walk/sheet.h>
 #include <ferry/walk/texts.h>
 
@@ -12,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -59,7 +61,8 @@ struct block {
   std::uint64_t capacity() const { return count + spare; }
   std::uint64_t alignment() const { return std::uint64_t{1} << alignment_log; }
   bool has(std::uint8_t all) const { return (flags & all) == all; }
-  bool comes_back() const { return has(returns | writable); }
+  bool comes_back() const { return comes_back(flags); }
+  static bool comes_back(std::uint8_t flow) { return (~flow & (returns | writable)) == 0; }
 
   /// Whether its slots have records.
   bool walked() const { return state >= state::placed; }
@@ -118,8 +121,9 @@ FERRY_INLINE block model_record(const site& how, geometry in, std::uint8_t flags
           flags};
 }
 
-/// Everything that some roots lead to, in breadth-first order but with sheets last. The roots come
-/// first. Every slot has exactly one record, so the child for a slot is at `link + element * slots
+/// Everything that some roots lead to, in breadth-first order but with sheets and nodes last. The
+/// roots come first. Every slot has exactly one record, so the child for a slot is at `link +
+/// element * slots
 /// + slot`.
 class table {
  public:
@@ -127,7 +131,8 @@ class table {
   raw_vector<leaf> leaves;  ///< If any, they stand for the sheets' records, from `size()` on.
   raw_vector<long_leaf> long_leaves;  ///< Beside `leaves`, and set only for those that are long.
   std::vector<sheet> sheets;
-  std::uint64_t bytes_in_sheets = 0;  ///< Of rows and leaves in the arena, if there are leaves.
+  std::unique_ptr<node_graph> nodes;  ///< If any, it stands for the records from `nodes_begin` on.
+  std::uint64_t brief_bytes = 0;      ///< What leaves, their rows and nodes take up in the arena.
   weighed_chunks upload_costs;        ///< Placement leaves these for the write, if it can.
   std::vector<alias> aliases;
   std::vector<wave> waves;
@@ -135,7 +140,8 @@ class table {
   mutable text_lengths texts;  ///< Used only in the walk of an arena.
   geometry arena_geometry = flat_geometry;
   std::uint32_t roots = 0;
-  std::uint32_t childless = 0;  ///< No record from this one on has children.
+  std::uint32_t nodes_begin = 0;  ///< The first slot of a node, or 0. They follow the sheets.
+  std::uint32_t childless = 0;    ///< No record from this one on has children.
   unsigned threads = 1;
   bool uniform_flow = true;  ///< No block is const or limited to one direction.
   bool aliases_have_slots = false;
@@ -144,8 +150,14 @@ class table {
   block& operator[](std::size_t index) const { return records[index]; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(records.size()); }
 
-  /// Whether a block's slots are leaves. Its elements are then left to its sheets.
-  bool has_leaves(const block& record) const { return record.link >= size(); }
+  /// Whether some slots have no records.
+  bool is_brief() const { return leaves.size() != 0 || nodes; }
+
+  /// Whether a block's slots are among those. Its elements are then left to its sheets or graph.
+  bool has_brief_slots(const block& record) const { return record.link >= size(); }
+
+  /// How many records it would have if every slot had one.
+  std::uint64_t full_size() const { return size() + leaves.size() + (nodes ? nodes->slots() : 0); }
 
   /// The count and spare capacity of a leaf, whether or not it is long.
   FERRY_INLINE long_leaf sizes_of_leaf(std::size_t index) const {
@@ -196,7 +208,7 @@ class table {
   /// Memory that lasts as long as the records. Safe from many threads.
   std::span<std::byte> allocate(std::size_t size);
 
-  /// Copies a table that has been walked, but for its leaves. It must outlive this one.
+  /// Copies a table that has been walked, but for its leaves and nodes. It must outlive this one.
   void copy_from(const table& other);
 
   /// Forgets the records, and keeps their memory.
@@ -208,6 +220,8 @@ class table {
   std::mutex mutex_;
   std::forward_list<host_memory> gathered_;
 };
+
+[[noreturn]] void throw_too_many_slots(const table& records, std::uint32_t record);
 
 /// "[index]" if a site leads to an array, and nothing if it leads to one object.
 std::string subscript(const site& site, std::uint64_t index);

@@ -1,4 +1,5 @@
 #include <ferry/format/error.h>
+#include <ferry/walk/check_nodes.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/inner_blocks.h>
 #include <ferry/walk/overlap.h>
@@ -37,17 +38,19 @@ bool has_clusters(const table& records) {
   return found;
 }
 
-/// Most graphs share nothing, and showing that is much quicker than finding what is shared. Any
-/// fault is left for the exact walk to report.
-bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode,
-                   bool may_overlap) try {
+/// Most graphs share nothing, and most others only whole objects. Showing that is much quicker than
+/// finding what overlaps. Any fault is left for the exact walk to report.
+bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode) try {
   const footprint::handle seen = footprint::make(records.threads);
   mode.seen = seen.get();
-  mode.marks_all = may_overlap && records.side.what == side::host;
   start(records, roots);
-  if (!walker(records, *roots.front().type, mode).run() || !seen->finish(records.threads))
-    return false;
-  return records.side.what == side::host || !has_clusters(records);
+  walker all(records, *roots.front().type, mode);
+  if (!all.run() || !seen->finish()) return false;
+  records.is_shared |= all.found_duplicates();
+  if (records.side.what == side::host && !mode.drops_duplicates) return true;
+  return (records.uniform_flow || !records.is_shared) && !has_clusters(records) &&
+         (!records.nodes ||
+          unmarked_records_are_clear(records, *seen, mode.marks == marking::nodes));
 } catch (const error&) {
   return false;
 }
@@ -63,6 +66,11 @@ void walk_exactly(table& records, std::span<const root> roots, bool has_bools, b
   records.is_shared = !records.aliases.empty() || all.found_duplicates();
 }
 
+sharing sharing_in(const table& records) {
+  if (!records.is_shared) return sharing::none;
+  return records.aliases.empty() && records.uniform_flow ? sharing::repeats : sharing::any;
+}
+
 }  // namespace
 
 void walk(table& records, std::span<const root> roots, detail_kept kept) {
@@ -72,19 +80,28 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     return std::ranges::any_of(roots, [&](const root& next) { return next.type->*property; });
   };
   const root_type& first = *roots.front().type;
-  const walk_mode mode{.is_brief = kept == detail_kept::brief,
-                       .has_bools = on_arena && any_has(&root_type::has_bools)};
+  const bool is_brief = kept == detail_kept::brief;
+  walk_mode apart{.keeps_leaves = is_brief,
+                  .keeps_nodes = is_brief,
+                  .has_bools = on_arena && any_has(&root_type::has_bools)};
   if (!on_arena && roots.size() == 1 && !first.borrows) {
     start(records, roots);
-    walker(records, first, mode).run();
+    walker(records, first, apart).run();
     return;
   }
   const bool may_overlap = on_arena || roots_may_overlap(roots);
-  const bool was_shared = first.last_shared.load(std::memory_order_relaxed);
-  if (!was_shared && walk_if_apart(records, roots, mode, may_overlap)) return;
-  walk_exactly(records, roots, mode.has_bools, may_overlap);
-  if (records.is_shared != was_shared)
-    first.last_shared.store(records.is_shared, std::memory_order_relaxed);
+  apart.marks = may_overlap && !on_arena ? marking::all : marking::visited;
+  const sharing last = first.last_sharing.load(std::memory_order_relaxed);
+  if (last == sharing::none && walk_if_apart(records, roots, apart)) return;
+  const walk_mode repeats{.drops_duplicates = true,
+                          .marks = marking::nodes,
+                          .keeps_nodes = true,
+                          .has_bools = apart.has_bools};
+  if (last == sharing::any || !is_brief || !any_has(&root_type::has_nodes) ||
+      !walk_if_apart(records, roots, repeats))
+    walk_exactly(records, roots, apart.has_bools, may_overlap);
+  if (sharing_in(records) != last)
+    first.last_sharing.store(sharing_in(records), std::memory_order_relaxed);
 }
 
 std::uint64_t first_bad_bool(const layout& type, geometry in, const std::byte* elements,

@@ -6,7 +6,7 @@
 
 namespace ferry::detail {
 
-/// With `brief`, the slots of sheets may have no records: only leaves or, in an arena, nothing.
+/// With `brief`, the slots of sheets and nodes may have no records.
 enum class detail_kept : bool { every_record, brief };
 
 /// Fills `records` with all that `roots` lead to on `records.side`, and resolves which blocks are

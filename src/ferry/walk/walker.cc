@@ -1,5 +1,6 @@
 #include <ferry/format/error.h>
-#include <ferry/walk/partition.h>
+#include <ferry/walk/find_nodes.h>
+#include <ferry/walk/nodes.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/walk.h>
 #include <ferry/walk/walker.h>
@@ -17,13 +18,6 @@ constexpr std::uint64_t wide_when_awake = 320;
 constexpr std::uint64_t narrow_step = 256;
 constexpr std::uint64_t grain = 48;
 
-/// A block's slots, unless they are left for sheets.
-FERRY_INLINE weight slots_now(const table& records, std::uint32_t index) {
-  const std::uint64_t count = records[index].count;
-  const layout& type = records[index].type();
-  return {count, has_sheets(records, type, count) ? 0 : count * type.slots.size()};
-}
-
 }  // namespace
 
 walker::walker(table& records, const root_type& first, const walk_mode& mode)
@@ -36,6 +30,15 @@ walker::walker(table& records, const root_type& first, const walk_mode& mode)
     budget_ = std::min(budget_, 2 * records.side.arena.size() + wide);
 }
 
+/// A block's slots, unless they are left for later.
+FERRY_INLINE weight walker::slots_now(std::uint32_t index) const {
+  const block& record = table_[index];
+  const layout& type = record.type();
+  const bool is_left = has_sheets(table_, type, record.count) ||
+                       (table_.nodes_begin == 0 && is_seed(table_, record));
+  return {record.count, is_left ? 0 : record.count * type.slots.size()};
+}
+
 void walker::spend(std::uint64_t work, std::uint32_t record) {
   if (work <= budget_) {
     budget_ -= work;
@@ -44,9 +47,17 @@ void walker::spend(std::uint64_t work, std::uint32_t record) {
                 "the arena's arrays overlap too often to be checked in linear time",
                 "send fewer overlapping arrays of objects that hold links or bools");
   } else {
-    throw error(table_.path(record), "more than 4 billion pointers and containers",
-                "correct the count, or send the data in several arenas");
+    throw_too_many_slots(table_, record);
   }
+}
+
+/// Shared blocks and cycles make a walk grow without end, so it looks for them each time it
+/// doubles.
+bool walker::may_add(std::uint64_t slots) {
+  if (table_.size() + slots <= unsettled_ || mode_.seen == nullptr) return true;
+  unsettled_ = 2 * (table_.size() + slots);
+  has_stopped_ = !mode_.seen->settle();
+  return !has_stopped_;
 }
 
 /// Once a walk is large it will probably be as large as the last, and growing in steps is slow.
@@ -60,7 +71,8 @@ FERRY_INLINE void walker::extend(std::uint64_t more) {
 }
 
 expander walker::make_expander() const {
-  return {table_, mode_.seen != nullptr ? &mode_.seen->mine() : nullptr, mode_.marks_all};
+  const bool marks = mode_.seen != nullptr && mode_.marks != marking::nodes;
+  return {table_, marks ? &mode_.seen->mine() : nullptr, mode_.marks == marking::all};
 }
 
 void walker::take_results(expander& from) {
@@ -78,7 +90,7 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
   std::uint64_t children = 0;
   std::uint64_t all_slots = 0;
   select(table_, range, is_walked, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    const std::uint64_t slots = slots_now(table_, i).cost;
+    const std::uint64_t slots = slots_now(i).cost;
     parents[count] = i;
     count += slots != 0 ? 1 : 0;
     children += slots;
@@ -89,13 +101,14 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
     table_.waves.push_back(range);
   }
   if (all_slots != 0) table_.childless = range.last;
+  if (!may_add(children)) return true;
   std::uint32_t child = table_.size();
   spend(children, range.first);
   extend(children);
   for (const std::uint32_t i : std::span(parents, count)) {
     table_[i].link = child;
     queue.add(i, 0, table_[i].count, child);
-    child += slots_now(table_, i).cost;
+    child += slots_now(i).cost;
   }
   queue.flush();
   return true;
@@ -103,8 +116,8 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
 
 void walker::expand_in_parallel(wave range) {
   const partition shares(table_.threads, range, records_where(table_, is_walked),
-                         [this](std::uint32_t i)
-                             FERRY_INLINE_LAMBDA { return slots_now(table_, i); });
+                         [this](std::uint32_t i) FERRY_INLINE_LAMBDA { return slots_now(i); });
+  if (!may_add(shares.total())) return;
   const std::uint32_t first_child = table_.size();
   spend(shares.total(), range.first);
   extend(shares.total());
@@ -147,10 +160,11 @@ FERRY_INLINE bool walker::has_work_for_threads() const {
          table_.size() - next_ > (table_.waves.empty() ? wide : wide_when_awake);
 }
 
-bool walker::run() {
+/// If the records that it starts from `are_new`, no expander has written them.
+void walker::expand_records(bool are_new) {
   expander alone = make_expander();
   row_queue queue(table_, std::ref(alone));
-  for (std::uint32_t i = next_; i != table_.size(); ++i) alone.note(i);
+  for (std::uint32_t i = next_; are_new && i != table_.size(); ++i) alone.note(i);
   while (next_ != table_.size()) {
     const bool is_wide = has_work_for_threads();
     const std::uint64_t length = is_wide
@@ -161,20 +175,68 @@ bool walker::run() {
     const std::uint64_t before = offered_ + alone.pending();
     if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);
     if (mode_.has_bools) check_bools_in(range);
-    if (is_wide || !expand_alone(range, queue)) {
-      expand_in_parallel(range);
-      if (mode_.seen != nullptr && mode_.seen->is_doubtful()) return false;
-    }
-    if (alone.is_doubtful()) return false;
+    if (is_wide || !expand_alone(range, queue)) expand_in_parallel(range);
+    if (has_stopped_) return;
     next_ = is_all && offered_ + alone.pending() == before ? table_.size() : range.last;
   }
   take_results(alone);
-  if (table_.size() > wide) {
+}
+
+/// Leaves only the parents of sheets in `deferred_`.
+std::vector<std::uint32_t> walker::take_seeds() {
+  std::vector<std::uint32_t> seeds;
+  std::ranges::sort(deferred_);
+  std::erase_if(deferred_, [&](std::uint32_t i) {
+    if (is_seed(table_, table_[i])) seeds.push_back(i);
+    return !table_[i].walked() || table_[i].type().is_node;
+  });
+  return seeds;
+}
+
+/// Gives their slots records.
+void walker::expand_seeds(std::span<const std::uint32_t> seeds) {
+  raw_vector<std::uint32_t> links;
+  links.push_back(table_.size());
+  for (const std::uint32_t seed : seeds) {
+    const std::size_t slots = table_[seed].type().slots.size();
+    spend(slots, seed);
+    links.push_back(links[links.size() - 1] + slots);
+  }
+  extend(links[seeds.size()] - table_.size());
+  run_ranges(table_.threads, seeds.size(), wide_when_awake,
+             [&](std::size_t first, std::size_t last) {
+               expander mine = make_expander();
+               row_queue queue(table_, std::ref(mine));
+               for (; first != last; ++first)
+                 queue.add(seeds[first], 0, 1, table_[seeds[first]].link = links[first]);
+               queue.flush();
+               take_results(mine);
+             });
+}
+
+bool walker::run() {
+  expand_records(true);
+  if (!has_stopped_ && !deferred_.empty()) expand_deferred();
+  if (table_.size() > wide && !has_stopped_) {
     first_.last_records.store(table_.size(), std::memory_order_relaxed);
     first_.last_visits.store(offered_ - duplicates_.dropped(), std::memory_order_relaxed);
   }
-  expand_sheets();
-  return mode_.seen == nullptr || !mode_.seen->is_doubtful();
+  return !has_stopped_;
+}
+
+void walker::expand_deferred() {
+  std::vector<std::uint32_t> seeds = take_seeds();
+  const bool keeps_nodes = !seeds.empty() && mode_.keeps_nodes && make_one_graph(table_, seeds);
+  expand_sheets(mode_.keeps_leaves && (seeds.empty() || keeps_nodes));
+  if (seeds.empty() || has_stopped_) return;
+  table_.nodes_begin = table_.full_size();
+  if (keeps_nodes) {
+    has_stopped_ =
+        !find_nodes(table_, first_, std::move(seeds), mode_.drops_duplicates, mode_.seen);
+  } else {
+    expand_seeds(seeds);
+    expand_records(false);
+  }
 }
 
 }  // namespace ferry::detail

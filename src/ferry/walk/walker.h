@@ -3,6 +3,7 @@
 #include <ferry/walk/duplicates.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/footprint.h>
+#include <ferry/walk/partition.h>
 #include <ferry/walk/table.h>
 
 #include <cstdint>
@@ -11,12 +12,16 @@
 
 namespace ferry::detail {
 
-/// What a walker does about blocks that may be the same memory, and with the leaves of sheets.
+/// Which blocks a walker marks. The nodes of a graph are always among them.
+enum class marking : std::uint8_t { nodes, visited, all };
+
+/// What a walker does about blocks that may be the same memory, and which need no records.
 struct walk_mode {
   bool drops_duplicates = false;
   footprint* seen = nullptr;  ///< If not null, blocks are marked, and the walk stops at any doubt.
-  bool marks_all = false;     ///< Otherwise only those that need a visit are.
-  bool is_brief = false;      ///< Sheets keep leaves, or in an arena nothing, if they all can.
+  marking marks = marking::visited;
+  bool keeps_leaves = false;  ///< Sheets keep leaves, or in an arena nothing, if they all can.
+  bool keeps_nodes = false;   ///< Nodes make a graph, if they can.
   bool has_bools = false;
 };
 
@@ -32,17 +37,23 @@ class walker {
   bool found_duplicates() const { return duplicates_.dropped() != 0; }
 
  private:
+  void expand_records(bool are_new);
+  void expand_deferred();
+  weight slots_now(std::uint32_t index) const;
   template <class Queue>
   bool expand_alone(wave range, Queue& queue);
   void expand_in_parallel(wave range);
   bool has_work_for_threads() const;
-  void expand_sheets();
+  std::vector<std::uint32_t> take_seeds();
+  void expand_seeds(std::span<const std::uint32_t> seeds);
+  void expand_sheets(bool may_keep_leaves);
   bool keep_leaves();
   bool read_leaves_from(std::size_t first);
   void add_sheets_below_records(std::size_t first);
   void expand_as_records(std::size_t first, std::size_t last);
   void check_bools_in(wave range);
   void take_results(expander& from);
+  bool may_add(std::uint64_t slots);
   void spend(std::uint64_t work, std::uint32_t record);
   void extend(std::uint64_t more);
   expander make_expander() const;
@@ -54,8 +65,10 @@ class walker {
   std::uint32_t next_ = 0;
   std::uint64_t offered_ = 0;  ///< Records that need a visit, and perhaps a few more.
   std::uint64_t budget_ = block::none - 1 - table_.size();
+  std::uint64_t unsettled_ = 512;  ///< How many records there may be before the footprint settles.
+  bool has_stopped_ = false;
   std::mutex mutex_;
-  std::vector<std::uint32_t> deferred_;  ///< Records whose slots go in sheets.
+  std::vector<std::uint32_t> deferred_;  ///< Records whose slots go in sheets, and seeds.
 };
 
 }  // namespace ferry::detail

@@ -26,16 +26,16 @@ std::uint64_t most_leaves(const table& records) {
 
 }  // namespace
 
-void walker::expand_sheets() {
-  std::erase_if(deferred_, [this](std::uint32_t i) { return !table_[i].walked(); });
+void walker::expand_sheets(bool may_keep_leaves) {
   if (deferred_.empty()) return;
-  std::ranges::sort(deferred_);
   const std::size_t first = table_.sheets.size();
-  spend(add_sheets(table_, deferred_), deferred_[0]);
+  const std::uint64_t slots = count_slots(table_, deferred_);
+  if (!may_add(slots)) return;
+  spend(slots, deferred_[0]);
+  add_sheets(table_, deferred_, slots);
   deferred_.clear();
   const std::size_t below = table_.sheets.size();
-  if (mode_.is_brief && keep_leaves()) return;
-  if (mode_.seen != nullptr && mode_.seen->is_doubtful()) return;
+  if ((may_keep_leaves && keep_leaves()) || has_stopped_) return;
 
   expand_as_records(first, below);
   if (below == table_.sheets.size()) add_sheets_below_records(first);
@@ -69,14 +69,23 @@ bool walker::keep_leaves() {
 bool walker::read_leaves_from(std::size_t first) {
   table_.leaves.resize(table_.sheets.back().children.last - table_.size());
   std::fill_n(table_.leaves.end(), leaf_lookahead, leaf{});
-  return all_sheets(table_, std::span(table_.sheets).subspan(first), [&](const sheet& next) {
+  const bool marks = mode_.seen != nullptr && mode_.marks == marking::all;
+  const auto read = [&](const sheet& next) {
     sheet& part = table_.sheets[&next - table_.sheets.data()];
     if (!read_leaves(table_, part)) return false;
-    if (mode_.seen == nullptr || !mode_.marks_all) return true;
-    mark_leaves(table_, part, mode_.seen->mine());
-    part.is_marked = true;
-    return !mode_.seen->mine().is_doubtful();
-  });
+    if (marks) mark_leaves(table_, part, mode_.seen->mine());
+    part.is_marked = marks;
+    return true;
+  };
+  for (std::span<const sheet> left = std::span(table_.sheets).subspan(first); !left.empty();) {
+    const std::size_t count =
+        std::min<std::size_t>(left.size(), footprint::round_size / longest_sheet);
+    if (!all_sheets(table_, left.first(count), read)) return false;
+    left = left.subspan(count);
+    has_stopped_ = marks && !left.empty() && !mode_.seen->settle();
+    if (has_stopped_) return false;
+  }
+  return true;
 }
 
 void walker::add_sheets_below_records(std::size_t first) {

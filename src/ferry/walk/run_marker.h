@@ -1,0 +1,63 @@
+#pragma once
+
+#include <ferry/format/config.h>
+#include <ferry/walk/footprint.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry::detail {
+
+/// No block of malloc's fits in a gap that is smaller than this.
+inline constexpr std::uint64_t smallest_allocation = 32;
+
+/// Marks blocks that follow each other closely as one. Another block in a gap only causes doubt.
+class run_marker {
+ public:
+  /// It bridges gaps that are smaller than `gap`.
+  run_marker(marks& seen, std::uint64_t gap) : seen_(seen), gap_(gap) {}
+
+  FERRY_INLINE void operator()(const std::byte* address, std::uint64_t bytes) {
+    constexpr std::uint64_t longest_run = 8000;
+    const auto begin = reinterpret_cast<std::uintptr_t>(address);
+    if (begin - end_ >= gap_ || begin + bytes - start_ >= longest_run) {
+      finish();
+      start_ = begin;
+    }
+    end_ = begin + bytes;
+  }
+
+  FERRY_INLINE void finish() {
+    if (end_ != start_) seen_.add(reinterpret_cast<const std::byte*>(start_), end_ - start_);
+  }
+
+ private:
+  marks& seen_;
+  std::uint64_t gap_;
+  std::uintptr_t start_ = 0;
+  std::uintptr_t end_ = 0;
+};
+
+/// Marks `count` blocks, in runs if most of the first few follow the one before. Otherwise two that
+/// do so by chance may well have a third between them. `each(n, visit)` calls `visit(address,
+/// bytes)` on those of the first `n` that have memory.
+template <class Each>
+FERRY_INLINE void mark_blocks(marks& seen, std::size_t count, std::uint64_t gap, Each each) {
+  constexpr std::size_t sample = 16;
+  std::size_t followers = 0;
+  std::uintptr_t end = 0;
+  each(count < sample ? count : sample, [&](const std::byte* address, std::uint64_t bytes) {
+    followers += reinterpret_cast<std::uintptr_t>(address) - end < gap ? 1 : 0;
+    end = reinterpret_cast<std::uintptr_t>(address) + bytes;
+  });
+  if (followers <= sample / 2) {
+    return each(count, [&](const std::byte* address, std::uint64_t bytes)
+                           FERRY_INLINE_LAMBDA { seen.add(address, bytes); });
+  }
+  run_marker runs(seen, gap);
+  each(count, [&](const std::byte* address, std::uint64_t bytes)
+                  FERRY_INLINE_LAMBDA { runs(address, bytes); });
+  runs.finish();
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,73 @@
+// The overlap check, on addresses that are never read.
+
+#include <ferry/base/parallel.h>
+#include <ferry/walk/footprint.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <vector>
+
+namespace {
+
+using ferry::detail::address_range;
+using ferry::detail::footprint;
+
+/// Ranges of every size that touch or lie far apart, shuffled.
+std::vector<address_range> ranges_apart(std::mt19937_64& random, std::size_t count) {
+  std::vector<address_range> all(count);
+  std::uintptr_t next = 4096;
+  for (address_range& range : all) {
+    if (random() % 50 == 0) next += random() % (std::uint64_t{1} << 32) * 8;
+    range = {next, next + 8 + random() % (std::uint64_t{1} << random() % 15) * 8};
+    next = range.end;
+  }
+  std::ranges::shuffle(all, random);
+  return all;
+}
+
+bool are_apart(const std::vector<address_range>& all, unsigned threads, address_range clear = {}) {
+  const footprint::handle seen = footprint::make(threads);
+  const auto add = [&](std::size_t first, std::size_t last) {
+    for (; first != last; ++first)
+      seen->mine().add(reinterpret_cast<const std::byte*>(all[first].begin),
+                       all[first].end - all[first].begin);
+  };
+  add(0, all.size() / 3);
+  ferry::detail::run_ranges(threads, all.size() - all.size() / 3, 16, [&](auto first, auto last) {
+    add(all.size() / 3 + first, all.size() / 3 + last);
+  });
+  if (clear.end != 0) seen->mine().keep_clear(clear);
+  return seen->finish();
+}
+
+TEST(Footprint, FindsOneSharedByteAmongManyBlocks) {
+  std::mt19937_64 random;
+  for (const unsigned threads : {1, 3, 16}) {
+    for (int round = 0; round != 60; ++round) {
+      std::vector<address_range> all =
+          ranges_apart(random, 2 + random() % (round % 2 == 0 ? 90 : 3000));
+      ASSERT_TRUE(are_apart(all, threads, {8, 4096}));
+      const address_range victim = all[random() % all.size()];
+      const std::uintptr_t shared = round % 3 == 0 ? victim.end - 1 : victim.begin;
+      ASSERT_FALSE(are_apart(all, threads, {shared, shared + 1}));
+      all.insert(all.begin() + static_cast<std::ptrdiff_t>(random() % all.size()),
+                 {shared, shared + 1});
+      ASSERT_FALSE(are_apart(all, threads));
+    }
+  }
+}
+
+TEST(Footprint, TellsApartAddressesThatDifferOnlyInATag) {
+  std::mt19937_64 random;
+  std::vector<address_range> all = ranges_apart(random, 200);
+  constexpr std::uintptr_t tag = std::uintptr_t{5} << 56;
+  all.push_back({all[100].begin + tag, all[100].end + tag});
+  EXPECT_TRUE(are_apart(all, 1));
+  all.push_back(all.back());
+  EXPECT_FALSE(are_apart(all, 1));
+}
+
+}  // namespace
