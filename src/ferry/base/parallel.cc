@@ -21,7 +21,7 @@ struct alignas(128) stretch {
   std::size_t end;
 };
 
-thread_local std::optional<unsigned> this_worker;
+thread_local unsigned this_worker = 0;
 
 /// When other programs have the cores, every region waits a time slice for its last thread, and one
 /// thread alone is many times quicker. This notices that, and says so for a while.
@@ -137,16 +137,15 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
   // Always the same number of threads: GCC's runtime ends those that a region does not use.
 #pragma omp parallel num_threads(threads)
   {
-    const unsigned worker = omp_get_thread_num();
-    const std::optional<unsigned> outer = std::exchange(this_worker, worker);
-    shared.join(worker, omp_get_num_threads());
+    const unsigned outer = std::exchange(this_worker, omp_get_thread_num());
+    shared.join(this_worker, omp_get_num_threads());
     this_worker = outer;
   }
   busy_machine.observe(shared.longest_delay());
   shared.rethrow();
 }
 
-std::optional<unsigned> worker_index() { return this_worker; }
+unsigned worker_index() { return this_worker; }
 
 std::size_t tasks_for(std::size_t grains, unsigned threads) {
   if (threads < 2 || grains < 2) return 1;

@@ -3,7 +3,6 @@
 #include <ferry/base/function_ref.h>
 
 #include <cstddef>
-#include <optional>
 
 namespace ferry::detail {
 
@@ -19,8 +18,8 @@ void run_tasks(unsigned threads, std::size_t count, function_ref<void(std::size_
 void run_ranges(unsigned threads, std::size_t count, std::size_t grain,
                 function_ref<void(std::size_t, std::size_t)> part);
 
-/// The calling thread's number among those of `run_tasks`, if others run beside it.
-std::optional<unsigned> worker_index();
+/// The calling thread's number among those of `run_tasks`, or 0 outside it.
+unsigned worker_index();
 
 /// How many tasks to make of work that has this many grains. A large job has several for each
 /// thread, so that a slow one does not hold up the rest.

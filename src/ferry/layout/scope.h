@@ -105,7 +105,8 @@ class scope {
 };
 
 inline spot spot::operator+(measure distance) const {
-  return {scope, in, offset + distance[scope->geometry()]};
+  // Unlike an index, a choice between constants leaves a rule's loop.
+  return {scope, in, offset + (scope->geometry() == host_geometry ? distance[0] : distance[1])};
 }
 
 }  // namespace ferry::detail

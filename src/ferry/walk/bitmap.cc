@@ -4,70 +4,68 @@
 #include <utility>
 
 namespace ferry::detail {
-namespace {
 
-/// Calls `visit(index, bits)` on each word of a page that has granules from `first` to `last`.
+bitmap::bitmap(unsigned count) : find_{nullptr, 0, golden_ratio * count, all_pages} { rehash(16); }
+
+/// Calls `visit(index, bits)` on each word of a page that has some of a part.
 template <class Visit>
-FERRY_INLINE void for_each_mask(std::uint64_t first, std::uint64_t last, Visit visit) {
+FERRY_INLINE void bitmap::for_each_mask(page_part part, Visit visit) {
   constexpr std::uint64_t all = ~std::uint64_t{0};
-  std::size_t index = first % granules::per_page / 64;
+  const std::uint32_t first = part.first() / granule;
+  const std::uint32_t last = part.last() / granule;
   std::uint64_t bits = all << first % 64;
-  for (; index != last % granules::per_page / 64; ++index) visit(index, std::exchange(bits, all));
-  visit(index, bits & all >> ~last % 64);
+  for (std::uint32_t i = first / 64; i != last / 64; ++i) visit(i, std::exchange(bits, all));
+  visit(last / 64, bits & all >> ~last % 64);
 }
 
-}  // namespace
-
-FERRY_INLINE std::size_t bitmap::place_of(std::uint64_t page) const {
-  std::size_t place = home(page);
-  while (directory_[place].key != era_ + page && is_used(directory_[place]))
-    place = (place + 1) & (directory_.size() - 1);
+FERRY_INLINE std::size_t bitmap::place_of(std::uint32_t page) const {
+  std::size_t place = find_.home(page);
+  while (directory_[place].key != find_.era + page && is_used(directory_[place]))
+    place = (place + 1) & (find_.size - 1);
   return place;
 }
 
 void bitmap::rehash(std::size_t size) {
   const std::vector<entry> old = std::exchange(directory_, std::vector<entry>(size));
-  shift_ = 64 - std::countr_zero(size);
+  find_.directory = directory_.data();
+  find_.size = size;
   for (const entry& next : old) {
-    if (is_used(next)) directory_[place_of(next.key - era_)] = next;
+    if (is_used(next)) directory_[place_of(next.key - find_.era)] = next;
   }
 }
 
-std::uint64_t* bitmap::make(std::uint64_t page) {
-  if (4 * pages_ >= directory_.size()) rehash(2 * directory_.size());
+std::uint64_t* bitmap::make(std::uint32_t page) {
+  if (4 * pages_ >= find_.size) rehash(2 * find_.size);
   if (pages_ == slabs_.size() * slab_pages) slabs_.emplace_back(slab_bytes);
   auto* const words = reinterpret_cast<std::uint64_t*>(slabs_[pages_ / slab_pages].data()) +
                       pages_ % slab_pages * page_words;
   ++pages_;
   std::fill_n(words, page_words, 0);
-  directory_[place_of(page)] = {era_ + page, words};
+  directory_[place_of(page)] = {find_.era + page, words};
   return words;
 }
 
-void bitmap::add_any(granules next) {
-  const std::uint64_t page = next.first() / granules::per_page;
-  const entry& known = directory_[place_of(page)];
-  std::uint64_t* const words = is_used(known) ? known.words : make(page);
-  for_each_mask(next.first(), next.first() + next.more(),
-                [&](std::size_t index, std::uint64_t bits) { set(words[index], bits); });
+void bitmap::add_any(page_part next) {
+  const entry& known = directory_[place_of(next.page())];
+  std::uint64_t* const words = is_used(known) ? known.words : make(next.page());
+  for_each_mask(next, [&](std::size_t index, std::uint64_t bits) { set(words[index], bits); });
 }
 
-bool bitmap::has_any(std::uint64_t first, std::uint64_t last) const {
-  const entry& known = directory_[place_of(first / granules::per_page)];
+bool bitmap::has_any(page_part part) const {
+  const entry& known = directory_[place_of(part.page())];
   if (!is_used(known)) return false;
   std::uint64_t found = 0;
-  for_each_mask(first, last,
-                [&](std::size_t index, std::uint64_t bits) { found |= known.words[index] & bits; });
+  for_each_mask(part, [&](std::size_t index, std::uint64_t bits) { found |= known.words[index] & bits; });
   return found != 0;
 }
 
 void bitmap::clear() {
   has_clashed_ = false;
   pages_ = 0;
-  era_ += all_pages;
-  if (era_ != 0) return;
+  find_.era += all_pages;
+  if (find_.era != 0) return;
   std::ranges::fill(directory_, entry{});
-  era_ = all_pages;
+  find_.era = all_pages;
 }
 
 }  // namespace ferry::detail

@@ -3,6 +3,7 @@
 #include <ferry/base/memory.h>
 #include <ferry/format/config.h>
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -11,58 +12,89 @@
 
 namespace ferry::detail {
 
-/// Consecutive granules of one page of the address space.
-struct granules {
-  static constexpr std::uint64_t bytes = 8;
-  static constexpr std::uint64_t per_page = 8192;
-  static constexpr int length_bits = 11;
-  static constexpr std::uint64_t most = 1 << length_bits;
+/// Consecutive bytes in one of the first 2^32 pages, of 64 KiB each, of the address space.
+struct page_part {
+  static constexpr std::uint64_t page_size = 1 << 16;
+  static constexpr std::uint64_t limit = page_size << 32;
 
-  /// No granule is this high.
-  static constexpr std::uint64_t limit = std::uint64_t{1} << (64 - length_bits);
-
-  static granules from_to(std::uint64_t first, std::uint64_t last) {
-    return {first << length_bits | (last - first)};
+  /// Whether the bytes from `first` to `last` are such a part.
+  FERRY_INLINE static bool is_one(std::uintptr_t first, std::uintptr_t last) {
+    return (first % limit ^ last) < page_size;
   }
 
-  std::uint64_t first() const { return bits >> length_bits; }
-  std::uint64_t more() const { return bits % most; }
+  FERRY_INLINE static page_part from_to(std::uintptr_t first, std::uintptr_t last) {
+    return {first * page_size | last % page_size};
+  }
+
+  std::uint32_t page() const { return bits >> 32; }
+  std::uint32_t first() const { return static_cast<std::uint32_t>(bits) / page_size; }
+  std::uint32_t last() const { return bits % page_size; }
 
   std::uint64_t bits;
 };
 
-/// A bit for each granule of some pages, which are made as they are needed. A set of bitmaps shares
+/// A bit for every 8 bytes of some pages, which are made as they are needed. A set of bitmaps shares
 /// out all the pages, so that threads can fill them without atomics.
 class alignas(64) bitmap {
+  struct entry {
+    std::uint64_t key = 0;  ///< Its page's number plus the era in which it was made.
+    std::uint64_t* words = nullptr;
+  };
+
+  /// Changes only when the directory does.
+  struct finder {
+    std::size_t home(std::uint32_t page) const {
+      return std::uint64_t{page * multiplier} * size >> 32;
+    }
+
+    const entry* directory;
+    std::uint64_t size;
+    std::uint32_t multiplier;
+    std::uint64_t era;  ///< Moving it on empties the directory.
+  };
+
  public:
   /// It is one of a set of `count`.
-  explicit bitmap(unsigned count) : multiplier_(golden_ratio * count) { rehash(16); }
+  explicit bitmap(unsigned count);
 
-  /// Which of a set of `count` has the page of this granule.
-  FERRY_INLINE static std::size_t owner(std::uint64_t granule, std::uint64_t count) {
-    return (granule / granules::per_page * golden_ratio >> 32) * count >> 32;
+  /// Which of a set of `count` has a part's page.
+  FERRY_INLINE static std::size_t owner(page_part part, std::uint64_t count) {
+    return std::uint64_t{part.page() * golden_ratio} * count >> 32;
   }
 
-  FERRY_INLINE void add(granules next) {
-    const std::uint64_t page = next.first() / granules::per_page;
-    const entry& known = directory_[home(page)];
-    if (next.more() >= word_bits - 8 || known.key != era_ + page) [[unlikely]]
-      return add_any(next);
-    // A word that starts at the right byte holds all the bits.
-    static_assert(std::endian::native == std::endian::little);
-    auto* const at =
-        reinterpret_cast<std::byte*>(known.words) + next.first() % granules::per_page / 8;
-    std::uint64_t word = 0;
-    std::memcpy(&word, at, sizeof(word));
-    set(word, ((std::uint64_t{2} << next.more()) - 1) << next.first() % 8);
-    std::memcpy(at, &word, sizeof(word));
-  }
+  /// Adds parts, with what it needs for that in registers.
+  class pen {
+   public:
+    explicit pen(bitmap& target) : target_(&target), find_(target.find_) {}
 
-  /// Whether some granule was added twice.
+    FERRY_INLINE void operator()(page_part next) {
+      const entry& known = find_.directory[find_.home(next.page())];
+      const std::uint32_t first = next.first() / granule;
+      const std::uint32_t more = next.last() / granule - first;
+      if (more >= most_in_word || known.key != find_.era + next.page()) [[unlikely]] {
+        target_->add_any(next);
+        find_ = target_->find_;
+        return;
+      }
+      // A word that starts at the right byte holds all the bits.
+      static_assert(std::endian::native == std::endian::little);
+      auto* const at = reinterpret_cast<std::byte*>(known.words) + first / 8;
+      std::uint64_t word = 0;
+      std::memcpy(&word, at, sizeof(word));
+      target_->set(word, masks[more][first % 8]);
+      std::memcpy(at, &word, sizeof(word));
+    }
+
+   private:
+    bitmap* target_;
+    finder find_;
+  };
+
+  /// Whether some bit was set twice.
   bool has_clashed() const { return has_clashed_; }
 
-  /// Whether any granule from `first` to `last`, which are of one page, was added.
-  bool has_any(std::uint64_t first, std::uint64_t last) const;
+  /// Whether any bit of a part is set.
+  bool has_any(page_part part) const;
 
   /// Empties it, and keeps its memory.
   void clear();
@@ -70,17 +102,21 @@ class alignas(64) bitmap {
   std::size_t bytes_held() const { return slabs_.size() * slab_bytes; }
 
  private:
-  static constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
-  static constexpr std::uint64_t word_bits = 64;
-  static constexpr std::uint64_t all_pages = granules::limit / granules::per_page;
-  static constexpr std::size_t page_words = granules::per_page / word_bits + 1;  // One is slack.
+  static constexpr std::uint32_t golden_ratio = 0x9e37'79b9;
+  static constexpr std::uint64_t all_pages = page_part::limit / page_part::page_size;
+  static constexpr std::uint32_t granule = 8;
+  static constexpr std::uint32_t most_in_word = 56;
+  static constexpr std::size_t page_words = page_part::page_size / granule / 64 + 1;  // One is slack.
   static constexpr std::size_t slab_pages = 32;
   static constexpr std::size_t slab_bytes = slab_pages * page_words * sizeof(std::uint64_t);
 
-  struct entry {
-    std::uint64_t key = 0;  ///< Its page's number plus the era in which it was made.
-    std::uint64_t* words = nullptr;
-  };
+  /// By length less one, and by first bit. Shifts by a variable are slow without BMI2.
+  static constexpr auto masks = [] {
+    std::array<std::array<std::uint64_t, 8>, most_in_word> all{};
+    for (std::uint32_t i = 0; i != 8 * most_in_word; ++i)
+      all[i / 8][i % 8] = ((std::uint64_t{2} << i / 8) - 1) << i % 8;
+    return all;
+  }();
 
   FERRY_INLINE void set(std::uint64_t& word, std::uint64_t bits) {
     if ((word & bits) != 0) [[unlikely]]
@@ -88,19 +124,18 @@ class alignas(64) bitmap {
     word |= bits;
   }
 
-  std::size_t home(std::uint64_t page) const { return page * multiplier_ >> shift_; }
-  bool is_used(const entry& place) const { return place.key - era_ < all_pages; }
-  std::size_t place_of(std::uint64_t page) const;
-  std::uint64_t* make(std::uint64_t page);
+  template <class Visit>
+  static void for_each_mask(page_part part, Visit visit);
+  bool is_used(const entry& place) const { return place.key - find_.era < all_pages; }
+  std::size_t place_of(std::uint32_t page) const;
+  std::uint64_t* make(std::uint32_t page);
   void rehash(std::size_t size);
-  void add_any(granules next);
+  void add_any(page_part next);
 
-  std::vector<entry> directory_;
-  std::uint64_t multiplier_;
-  std::uint64_t era_ = all_pages;  ///< Moving it on empties the directory.
-  int shift_ = 0;
+  finder find_;
   bool has_clashed_ = false;
   std::size_t pages_ = 0;
+  std::vector<entry> directory_;
   std::vector<host_memory> slabs_;
 };
 

@@ -108,9 +108,9 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
   }
   const std::uint64_t size = type.size[reader_.geometry()];
   const std::uint64_t terminator = how.terminated ? size : 0;
-  for (const std::uint8_t i : std::span(filled, count)) {
-    seen_->add(found.address[i], found.count[i] * size + terminator);
-  }
+  seen_->add_each(count, [&](auto add) FERRY_INLINE_LAMBDA {
+    for (const std::uint8_t i : std::span(filled, count)) add(found.address[i], found.count[i] * size + terminator);
+  });
 }
 
 void expander::note(std::uint32_t index) {

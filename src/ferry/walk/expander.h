@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ferry/walk/columns.h>
-#include <ferry/walk/footprint.h>
+#include <ferry/walk/marks.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/table.h>
 

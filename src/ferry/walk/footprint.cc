@@ -3,24 +3,25 @@
 #include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ferry::detail {
 namespace {
+
+/// Sorting this many is quicker than clearing a page of bits.
+constexpr std::size_t few_blocks = 48;
 
 /// For each of the bitmaps and the queues.
 constexpr std::size_t most_bytes_kept = 32 << 20;
 
 std::atomic<footprint*> kept = nullptr;
 
-/// Calls `visit(first, last)` on a range's granules, a page at a time.
-template <class Visit>
-void for_each_page(address_range range, Visit visit) {
-  const std::uint64_t last = std::min((range.end - 1) / granules::bytes, granules::limit - 1);
-  for (std::uint64_t first = range.begin / granules::bytes; first <= last;) {
-    const std::uint64_t page_last = std::min(last, first | (granules::per_page - 1));
-    visit(first, page_last);
-    first = page_last + 1;
-  }
+template <class T>
+std::vector<T> make_each(unsigned count, auto make) {
+  std::vector<T> all;
+  all.reserve(count);
+  for (unsigned i = 0; i != count; ++i) all.push_back(make(i));
+  return all;
 }
 
 void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
@@ -31,82 +32,62 @@ void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
 
 }  // namespace
 
-void marks::add_any(address_range range) {
-  if (range.end - range.begin > (granules::most - 1) * granules::bytes ||
-      range.end / granules::bytes >= granules::limit) {
-    return listed_.push_back(range);
-  }
-  for_each_page(range, [this](std::uint64_t first, std::uint64_t last) { send(first, last); });
+void marks::add(const std::byte* address, std::uint64_t bytes) {
+  add_each(1, [&](auto add_one) { add_one(address, bytes); });
 }
 
 footprint::footprint(unsigned threads)
-    : bitmaps_([threads] {
-        std::vector<bitmap> all;
-        all.reserve(threads);
-        while (all.size() != threads) all.emplace_back(threads);
-        return all;
-      }()),
-      alone_(bitmaps_, true),
-      workers_(threads) {}
+    : bitmaps_(make_each<bitmap>(threads, [=](unsigned) { return bitmap(threads); })),
+      threads_(make_each<marks>(threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
 
 footprint::handle footprint::make(unsigned threads) {
   std::unique_ptr<footprint> used(kept.exchange(nullptr));
-  return handle(used && used->workers_.size() == threads ? used.release() : new footprint(threads));
+  return handle(used && used->threads_.size() == threads ? used.release() : new footprint(threads));
 }
 
 void footprint::recycle::operator()(footprint* used) const noexcept {
-  // Threads may have queued or listed more since it last settled.
-  const bool is_untidy = used->has_queued_ || used->is_bloated_;
   std::size_t bytes = 0;
-  for (bitmap& next :
-       std::span(used->bitmaps_).first(used->has_bitmaps() ? used->bitmaps_.size() : 0)) {
-    next.clear();
-    bytes += next.bytes_held();
+  if (std::exchange(used->has_bitmaps_, false)) {
+    for (bitmap& next : used->bitmaps_) {
+      next.clear();
+      bytes += next.bytes_held();
+    }
   }
-  used->had_bitmaps_ = false;
-  used->alone_.listed_.resize(0);
-  used->alone_.kept_clear_.resize(0);
-  delete (is_untidy || bytes > most_bytes_kept ? used : kept.exchange(used));
+  used->first_.listed_.resize(0);
+  used->first_.kept_clear_.resize(0);
+  const bool is_settled = !used->has_helpers_ && !used->first_.has_parts_;
+  delete (is_settled && !used->is_bloated_ && bytes <= most_bytes_kept ? kept.exchange(used) : used);
 }
 
 void footprint::release() noexcept { delete kept.exchange(nullptr); }
 
 marks& footprint::mine() {
-  const std::optional<unsigned> worker = worker_index();
-  if (!worker) return alone_;
-  std::unique_ptr<marks>& result = workers_[*worker];
-  if (!result) result = std::make_unique<marks>(bitmaps_, false);
-  if (std::exchange(result->round_, round_) != round_) {
-    for (raw_vector<granules>& queue : result->queues_) queue.resize(0);
-    if (!has_queued_.load(std::memory_order_relaxed))
-      has_queued_.store(true, std::memory_order_relaxed);
-  }
-  return *result;
+  const unsigned worker = worker_index();
+  if (worker != 0 && !has_helpers_.load(std::memory_order_relaxed)) has_helpers_ = true;
+  return threads_[worker];
 }
 
 /// The queues are in other cores' caches, so it asks for the start of each before it reads any.
 void footprint::drain(std::size_t owner) {
-  constexpr std::size_t per_line = 64 / sizeof(granules);
-  constexpr std::size_t ahead = 8 * per_line;
-  const auto for_each_queue = [&](auto visit) {
-    for (const auto& from : workers_) {
-      if (from && from->round_ == round_) visit(from->queues_[owner]);
-    }
-  };
+  constexpr std::size_t per_line = 64 / sizeof(page_part);
+  constexpr std::size_t ahead = 16 * per_line;
+  const std::span senders = std::span(threads_).first(has_helpers_ ? threads_.size() : 1);
   std::size_t count = 0;
-  for_each_queue([&](const raw_vector<granules>& queue) {
-    for (std::size_t i = 0; i < std::min(ahead, queue.size()); i += per_line)
+  for (const marks& from : senders) {
+    const raw_vector<page_part>& queue = from.queues_[owner];
+    for (std::size_t i = 0; i < std::min(ahead / 2, queue.size()); i += per_line)
       __builtin_prefetch(&queue[i]);
     count += queue.size();
-  });
-  if (count * sizeof(granules) * workers_.size() > most_bytes_kept) is_bloated_ = true;
-  bitmap& mine = bitmaps_[owner];
-  for_each_queue([&](const raw_vector<granules>& queue) {
-    for (const granules& next : queue) {
-      __builtin_prefetch(&next + 4 * ahead);
-      mine.add(next);
+  }
+  if (count * sizeof(page_part) * threads_.size() > most_bytes_kept) is_bloated_ = true;
+  bitmap::pen add(bitmaps_[owner]);
+  for (marks& from : senders) {
+    for (const page_part& next : from.queues_[owner]) {
+      __builtin_prefetch(&next + ahead);
+      add(next);
     }
-  });
+  }
+  for (marks& from : senders) from.queues_[owner].resize(0);
 }
 
 /// Sorts the ranges, and joins those that overlap. Returns whether any did.
@@ -126,51 +107,49 @@ bool footprint::join(raw_vector<address_range>& ranges) {
   return joined != size;
 }
 
-bool footprint::settle() {
-  had_bitmaps_ = has_bitmaps() || has_queued_;
-  if (has_queued_) {
-    run_tasks(workers_.size(), workers_.size(), [this](std::size_t owner) { drain(owner); });
-    for (const auto& next : workers_) {
-      if (!next) continue;
-      move_all(next->listed_, alone_.listed_);
-      move_all(next->kept_clear_, alone_.kept_clear_);
-    }
-    ++round_;
-    has_queued_ = false;
+/// Brings all parts to the bitmaps, and all lists to the first thread's. Returns false at a clash.
+bool footprint::gather() {
+  constexpr std::size_t worth_threads = 4096;
+  has_bitmaps_ = true;
+  std::size_t own = 0;
+  for (const raw_vector<page_part>& queue : first_.queues_) own += queue.size();
+  run_tasks(has_helpers_ || own > worth_threads ? threads_.size() : 1, first_.queues_.size(),
+            [this](std::size_t owner) { drain(owner); });
+  for (marks& next : std::span(threads_).subspan(1, has_helpers_ ? std::dynamic_extent : 0)) {
+    move_all(next.listed_, first_.listed_);
+    move_all(next.kept_clear_, first_.kept_clear_);
   }
-  return !(has_bitmaps() && std::ranges::any_of(bitmaps_, &bitmap::has_clashed)) &&
-         !join(alone_.listed_);
+  has_helpers_ = first_.has_parts_ = false;
+  return std::ranges::none_of(bitmaps_, &bitmap::has_clashed);
+}
+
+bool footprint::settle() {
+  if ((has_helpers_ || first_.has_parts_) && !gather()) return false;
+  return !join(first_.listed_);
 }
 
 bool footprint::touches_bitmaps(address_range range) const {
+  if (!has_bitmaps_) return false;
   bool found = false;
-  if (!has_bitmaps()) return false;
-  for_each_page(range, [&](std::uint64_t first, std::uint64_t last) {
-    found |= bitmaps_[bitmap::owner(first, bitmaps_.size())].has_any(first, last);
+  for_each_part(range, [&](page_part next) {
+    found |= bitmaps_[bitmap::owner(next, bitmaps_.size())].has_any(next);
   });
   return found;
 }
 
-bool footprint::touches_listed(address_range range) const {
-  const auto* const next =
-      std::ranges::upper_bound(alone_.listed_, range.begin, {}, &address_range::end);
-  return next != alone_.listed_.end() && next->begin < range.end;
-}
-
 bool footprint::touches(address_range range) const {
-  return touches_listed(range) || touches_bitmaps(range);
+  const auto* const next =
+      std::ranges::upper_bound(first_.listed_, range.begin, {}, &address_range::end);
+  return (next != first_.listed_.end() && next->begin < range.end) || touches_bitmaps(range);
 }
 
 bool footprint::finish() {
   if (!settle()) return false;
-  if (has_bitmaps() && std::ranges::any_of(alone_.listed_, [this](address_range next) {
-        return touches_bitmaps(next);
-      }))
+  if (has_bitmaps_ && std::ranges::any_of(first_.listed_, [this](address_range next) { return touches_bitmaps(next); }))
     return false;
-  if (alone_.kept_clear_.size() == 0) return true;
-  join(alone_.kept_clear_);
-  return std::ranges::none_of(alone_.kept_clear_,
-                              [this](address_range next) { return touches(next); });
+  if (first_.kept_clear_.size() == 0) return true;
+  join(first_.kept_clear_);
+  return std::ranges::none_of(first_.kept_clear_, [this](address_range next) { return touches(next); });
 }
 
 }  // namespace ferry::detail

@@ -95,28 +95,30 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   std::uint64_t low_bits = Pads ? 0 : kinds[0].low_bits;
   std::uint64_t others = 0;
   const leaf* const all = leaves();
-  for (std::size_t i = 0, size = size_; i != size;) {
-    for (const leaf_kind& kind : kinds) {
-      const std::uint64_t count = all[i].count();
-      if (count - 1 < leaf::most_elements && kind.where == kinds[0].where) [[likely]] {
-        if (Pads) end = (end + kind.low_bits) & ~kind.low_bits;
-        if (Pads) low_bits |= kind.low_bits;
-        offsets_[i] = end;
-        bytes_[i++] = count * kind.size;
-        end += count * kind.size + (Pads ? kind.terminator : 0);
-        continue;
-      }
-      ++others;
-      if (count == 0) {
-        offsets_[i] = empty_target;
-        bytes_[i++] = 0;
-        has_empty_leaves_ = true;
-      } else {
-        main.end = end;
-        place_any(i++);
-        end = main.end;
-      }
+  const auto take = [&](std::size_t i, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
+    const std::uint64_t count = all[i].count();
+    if (count - 1 < leaf::most_elements && kind.where == kinds[0].where) [[likely]] {
+      if (Pads) end = (end + kind.low_bits) & ~kind.low_bits;
+      if (Pads) low_bits |= kind.low_bits;
+      offsets_[i] = end;
+      bytes_[i] = count * kind.size;
+      end += count * kind.size + (Pads ? kind.terminator : 0);
+      return;
     }
+    ++others;
+    if (count == 0) {
+      offsets_[i] = empty_target;
+      bytes_[i] = 0;
+      has_empty_leaves_ = true;
+    } else {
+      main.end = end;
+      place_any(i);
+      end = main.end;
+    }
+  };
+#pragma GCC unroll 4
+  for (std::size_t i = 0, size = size_; i < size; i += kinds.size()) {
+    for (std::size_t s = 0; s != kinds.size(); ++s) take(i + s, kinds[s]);
   }
   main.end = end;
   main.blocks += size_ - others;

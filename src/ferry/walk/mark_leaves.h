@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/walk/footprint.h>
+#include <ferry/walk/marks.h>
 #include <ferry/walk/table.h>
 
 namespace ferry::detail {

@@ -30,12 +30,12 @@ __attribute__((noinline)) bool take_short(const slot_column& from, Sink& sink) {
   Sink in_registers = sink;
   std::uint64_t count_bits = 0;
   std::uint64_t address_bits = 0;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
   for (const std::uint64_t count : std::span(counts, size)) {
     __builtin_prefetch(next + prefetch_distance);
     const auto address = load<std::uintptr_t>(next);
     count_bits |= count;
-    address_bits |= address | (address - (count != 0 ? 1 : 0));
+    address_bits |= address | (address - (Sink::refuses_null && count != 0 ? 1 : 0));
     in_registers.take(index, {address | count << leaf::address_bits});
     index += step;
     next += stride;
@@ -136,6 +136,8 @@ class leaf_reader {
 };
 
 struct keeper {
+  static constexpr bool refuses_null = true;
+
   bool accepts(std::size_t slot, bool grows, bool is_first) const {
     if (is_first && grows) *growable |= 1 << slot;
     return (*growable >> slot & 1) == grows;
@@ -153,6 +155,8 @@ struct keeper {
 };
 
 struct comparer {
+  static constexpr bool refuses_null = false;  // With elements, it equals no leaf.
+
   bool accepts(std::size_t slot, bool grows, bool) const { return (growable >> slot & 1) == grows; }
   void take(std::size_t index, leaf found) { differs |= leaves[index].bits ^ found.bits; }
   void take(std::size_t index, leaf found, long_leaf sizes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/walk/footprint.h>
+#include <ferry/walk/marks.h>
 #include <ferry/walk/table.h>
 
 // Reads the slots of a sheet. None of these reports a fault: that is left to a walk with records.

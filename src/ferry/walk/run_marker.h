@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ferry/format/config.h>
-#include <ferry/walk/footprint.h>
+#include <ferry/walk/marks.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -51,8 +51,7 @@ FERRY_INLINE void mark_blocks(marks& seen, std::size_t count, std::uint64_t gap,
     end = reinterpret_cast<std::uintptr_t>(address) + bytes;
   });
   if (followers <= sample / 2) {
-    return each(count, [&](const std::byte* address, std::uint64_t bytes)
-                           FERRY_INLINE_LAMBDA { seen.add(address, bytes); });
+    return seen.add_each(count, [&](auto add) FERRY_INLINE_LAMBDA { each(count, add); });
   }
   run_marker runs(seen, gap);
   each(count, [&](const std::byte* address, std::uint64_t bytes)

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <ferry/base/memory.h>
+#include <ferry/format/config.h>
+#include <ferry/walk/bitmap.h>
+#include <ferry/walk/columns.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace ferry::detail {
+
+/// Calls `visit(page_part)` on all of a range that lies below `page_part::limit`.
+template <class Visit>
+FERRY_INLINE void for_each_part(address_range range, Visit visit) {
+  const std::uintptr_t end = std::min(range.end, page_part::limit);
+  for (std::uintptr_t first = range.begin; first < end;) {
+    const std::uintptr_t last = std::min(end - 1, first | (page_part::page_size - 1));
+    visit(page_part::from_to(first, last));
+    first = last + 1;
+  }
+}
+
+/// Where one thread reports the memory of its blocks to a `footprint`. Large ones, and the first
+/// `few`, are only listed. The rest are queued for the bitmaps, unless there is only one.
+class alignas(64) marks {
+ public:
+  marks(std::span<bitmap> bitmaps, std::size_t few)
+      : only_(bitmaps.data()), few_(few), queues_(bitmaps.size() > 1 ? bitmaps.size() : 0) {}
+
+  /// Calls `loop(add)`, which calls `add(address, bytes)` on about `count` blocks that are not empty.
+  template <class Loop>
+  FERRY_INLINE void add_each(std::size_t count, Loop loop) {
+    if (listed_.size() + count <= few_) {
+      return loop([this](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA {
+        listed_.push_back(range_of(address, bytes));
+      });
+    }
+    has_parts_ = true;
+    if (queues_.empty()) return add_through(bitmap::pen(*only_), loop);
+    add_through([queues = queues_.data(), size = queues_.size()](page_part next) FERRY_INLINE_LAMBDA {
+      queues[bitmap::owner(next, size)].push_back(next);
+    }, loop);
+  }
+
+  void add(const std::byte* address, std::uint64_t bytes);
+
+  /// Memory that may overlap others of its kind, but no block that was added.
+  void keep_clear(address_range range) { kept_clear_.push_back(range); }
+
+ private:
+  friend class footprint;
+
+  static constexpr std::uint64_t large_block = 16 << 10;
+
+  static address_range range_of(const std::byte* address, std::uint64_t bytes) {
+    const auto begin = reinterpret_cast<std::uintptr_t>(address);
+    return {begin, begin + bytes};
+  }
+
+  template <class Send, class Loop>
+  FERRY_INLINE void add_through(Send send, Loop& loop) {
+    loop([&](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA {
+      const address_range range = range_of(address, bytes);
+      if (page_part::is_one(range.begin, range.end - 1)) [[likely]]
+        return send(page_part::from_to(range.begin, range.end - 1));
+      if (bytes >= large_block || range.end > page_part::limit) return listed_.push_back(range);
+      for_each_part(range, [&](page_part next) FERRY_INLINE_LAMBDA { send(next); });
+    });
+  }
+
+  bitmap* only_;
+  std::size_t few_;
+  bool has_parts_ = false;  ///< For the first thread, since the footprint last settled.
+  std::vector<raw_vector<page_part>> queues_;
+  raw_vector<address_range> listed_;
+  raw_vector<address_range> kept_clear_;
+};
+
+}  // namespace ferry::detail
