@@ -31,6 +31,7 @@ function(ferry_library target name)
   add_library(${target} STATIC ${ARGN})
   add_library(ferry::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   ferry_export(${target} ${name})
 endfunction()
 

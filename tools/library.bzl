@@ -17,7 +17,10 @@ def ferry_library(name, path, exclude = [], copts = [], **kwargs):
         name = name,
         srcs = native.glob([path + "/**/*.cc"], exclude = exclude, allow_empty = True),
         hdrs = native.glob([path + ".h", path + "/**/*.h"], exclude = exclude, allow_empty = True),
-        copts = ["-std=c++20"] + copts,
+        copts = [
+            "-std=c++20",
+            "-fno-semantic-interposition",  # Or position-independent code inlines little.
+        ] + copts,
         strip_include_prefix = "/src",
         **kwargs
     )

@@ -28,7 +28,7 @@ FERRY_INLINE void prefetch_if_long(const std::byte* from, std::size_t left) {
   if (left > distance) __builtin_prefetch(from + distance, 0, 2);
 }
 
-FERRY_WITH_MASKS void stream_wide_lines(std::byte* to, const std::byte* from, std::size_t size) {
+FERRY_WIDE void stream_wide_lines(std::byte* to, const std::byte* from, std::size_t size) {
   for (std::size_t i = 0; i != size; i += line) {
     prefetch_if_long(from + i, size - i);
     _mm512_stream_si512(reinterpret_cast<__m512i*>(to + i), _mm512_loadu_si512(from + i));
@@ -36,7 +36,7 @@ FERRY_WITH_MASKS void stream_wide_lines(std::byte* to, const std::byte* from, st
 }
 
 void stream_lines(std::byte* to, const std::byte* from, std::size_t size) {
-  if (has_masks()) return stream_wide_lines(to, from, size);
+  if (has_wide_vectors()) return stream_wide_lines(to, from, size);
   for (std::size_t i = 0; i != size; i += sizeof(__m128i)) {
     if (i % line == 0) prefetch_if_long(from + i, size - i);
     _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),

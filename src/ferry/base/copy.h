@@ -17,11 +17,14 @@ namespace ferry::detail {
 void stream_bytes(std::byte* to, const std::byte* from, std::size_t size);
 void finish_streaming();
 
+/// Which cache a prefetch fills. The second can have more requests under way.
+enum class cache : std::uint8_t { second = 2, first = 3 };
+
 /// Asks for the line at `offset` from an address that may be null.
-template <bool ForWriting = false>
+template <bool ForWriting = false, cache Into = cache::first>
 FERRY_INLINE void prefetch_at(const std::byte* start, std::uint64_t offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(start) + offset;
-  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting, static_cast<int>(Into));
 }
 
 /// Transfers of at least this many bytes would not stay in the cache anyway.

@@ -26,7 +26,7 @@ struct block {
 class block_cache {
  public:
   /// The best fit that wastes no more than `size` times three, or a null block.
-  block take(std::size_t size) {
+  __attribute__((noinline)) block take(std::size_t size) {
     const std::scoped_lock lock(mutex_);
     std::size_t best = count_;
     for (std::size_t i = 0; i != count_; ++i) {
@@ -37,7 +37,7 @@ class block_cache {
     return best == count_ ? block{} : remove(best);
   }
 
-  void keep(const block& freed) {
+  __attribute__((noinline)) void keep(const block& freed) {
     const std::scoped_lock lock(mutex_);
     if (count_ == blocks_.size()) ::operator delete(remove(0).allocation);
     blocks_[count_++] = freed;
@@ -87,7 +87,7 @@ host_memory::host_memory(std::size_t size, std::size_t alignment) {
   allocation_ = made.allocation;
 }
 
-host_memory::~host_memory() {
+void host_memory::free() noexcept {
   if (capacity_ >= smallest_kept) {
     cache.keep({data_, capacity_, allocation_});
   } else {

@@ -22,7 +22,9 @@ class host_memory {
     swap(other);
     return *this;
   }
-  ~host_memory();
+  ~host_memory() {
+    if (allocation_ != nullptr) free();
+  }
 
   std::byte* data() const { return data_; }
 
@@ -33,6 +35,8 @@ class host_memory {
   std::size_t capacity() const { return capacity_; }
 
  private:
+  void free() noexcept;
+
   void swap(host_memory& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
@@ -55,6 +59,7 @@ class raw_vector {
  public:
   T* data() const { return reinterpret_cast<T*>(memory_.data()); }
   std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   T& operator[](std::size_t index) const { return data()[index]; }
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }

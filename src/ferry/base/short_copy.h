@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/base/copy.h>
+#include <ferry/base/wide_vectors.h>
 #include <ferry/format/config.h>
 
 #include <cstddef>
@@ -25,17 +26,13 @@ struct plain_copy {
 
 #ifdef __x86_64__
 
-#define FERRY_WITH_MASKS __attribute__((target("avx512bw,avx512vl,bmi2")))
-
-inline bool has_masks() { return __builtin_cpu_supports("avx512bw"); }
-
 /// With AVX-512 a mask copies any size up to `Width` in the same way, so that blocks of mixed sizes
 /// mispredict no branch.
 template <std::size_t Width>
 struct masked_copy {
   static constexpr std::size_t width = Width;
 
-  FERRY_WITH_MASKS static void copy(std::byte* to, const std::byte* from, std::size_t size) {
+  FERRY_WIDE static void copy(std::byte* to, const std::byte* from, std::size_t size) {
     for (; size > Width; size -= Width, to += Width, from += Width) std::memcpy(to, from, Width);
     const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, size);
     if constexpr (Width == 32) {
@@ -47,7 +44,7 @@ struct masked_copy {
 };
 
 template <std::size_t Width, class Loop>
-FERRY_WITH_MASKS __attribute__((flatten)) void run_with_masks(Loop loop) {
+FERRY_WIDE __attribute__((flatten)) void run_with_masks(Loop loop) {
   loop(masked_copy<Width>{});
 }
 
@@ -57,7 +54,7 @@ FERRY_WITH_MASKS __attribute__((flatten)) void run_with_masks(Loop loop) {
 template <class Loop>
 FERRY_INLINE void with_short_copy([[maybe_unused]] std::size_t size, Loop loop) {
 #ifdef __x86_64__
-  if (has_masks()) return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
+  if (size < 128 && has_wide_vectors()) return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
 #endif
   loop(plain_copy{});
 }

@@ -21,7 +21,7 @@ std::size_t size_class(std::size_t size) {
   constexpr std::size_t unobtainable = std::size_t{1} << 62;
   size = std::clamp(size, page_size, unobtainable);
   const std::size_t step = std::clamp(std::bit_floor(size) / 32, page_size, std::size_t{16} << 20);
-  return (size + step - 1) / step * step;
+  return align_up(size, step);
 }
 
 /// Runs `action` on the block's device, unless cudaDeviceReset has ended its context.

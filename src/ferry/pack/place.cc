@@ -13,36 +13,15 @@
 namespace ferry::detail {
 namespace {
 
-/// What placement needs to know of a block.
-struct item {
-  group where;
-  std::uint64_t bytes;
-  std::uint64_t alignment;
-  std::uint64_t phase = 0;
-  std::uint64_t unfilled = 0;
-  std::uint64_t cost = 0;
-};
-
-struct placement {
-  std::uint64_t offset;
-  std::uint64_t gap;
-};
-
 /// One chunk's share of one group.
 struct stretch {
-  std::uint64_t cursor = 0;
-  std::uint64_t previous_end = 0;
+  std::uint64_t size = 0;
   std::uint64_t alignment = 1;
   std::uint64_t blocks = 0;
   std::uint64_t unfilled = 0;
   std::uint64_t cost = 0;
-
-  FERRY_INLINE placement take(const item& next) {
-    const std::uint64_t offset = cursor + ((next.phase - cursor) & (next.alignment - 1));
-    const std::uint64_t gap = offset - previous_end;
-    cursor = previous_end = offset + next.bytes;
-    return {offset, gap};
-  }
+  std::uint64_t start = 0;
+  std::uint64_t gap = 0;  ///< Before `start`.
 };
 
 /// Records are placed in chunks that do not depend on the threads, so that offsets do not either.
@@ -55,25 +34,28 @@ struct chunk {
   throw error("arena", "it would be larger than the limit of 64 TiB", "check the counts");
 }
 
-/// Measures each chunk, gives each its start, and then goes through it again to assign offsets.
+/// Places the blocks within each chunk, gives each chunk its start, and then adds that to its blocks.
 class placer {
  public:
   explicit placer(table& records) : table_(records) {
+    const std::size_t sheets = has_leaves() ? 0 : records.sheets.size();
+    const bool has_node_records = !records.nodes && records.nodes_begin != 0;
+    const std::size_t most = records.size() / length_ + 2 * sheets + (has_node_records ? 2 : 1);
+    if (most > 1) many_.reserve(most);
+    chunks_ = {most > 1 ? many_.data() : &only_, 0};
     std::uint32_t next = 0;
     const auto add = [&](std::uint32_t last) {
-      chunks_.resize(chunks_.size() + 1);
-      chunks_[chunks_.size() - 1].records = {std::exchange(next, last), last};
+      chunks_ = {chunks_.data(), chunks_.size() + 1};
+      chunks_.back().records = {std::exchange(next, last), last};
     };
     const auto add_up_to = [&](std::uint32_t last) {
       while (next != last) add(next + std::min(length_, last - next));
     };
-    const std::size_t sheets = has_leaves() ? 0 : records.sheets.size();
-    chunks_.reserve(records.size() / length_ + sheets + 2);
     for (const sheet& part : std::span(records.sheets).first(sheets)) {
       add_up_to(part.children.first);
       add(part.children.last);
     }
-    if (!records.nodes && records.nodes_begin != 0) add_up_to(records.nodes_begin);
+    if (has_node_records) add_up_to(records.nodes_begin);
     add_up_to(records.size());
   }
 
@@ -95,6 +77,7 @@ class placer {
     if (has_leaves()) place_rows();
     if (threads_ > 1) keep_upload_costs();
 
+    if (table_.aliases.empty()) return result_;
     run_ranges(table_.threads, table_.aliases.size(), 4096,
                [&](std::size_t first, std::size_t last) {
                  for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
@@ -107,41 +90,13 @@ class placer {
  private:
   template <class Visit>
   void each_chunk(Visit visit) {
+    if (chunks_.size() == 1) return visit(chunks_[0]);
     run_ranges(threads_, chunks_.size(), 1, [&](std::size_t first, std::size_t last) {
       for (std::size_t c = first; c != last; ++c) visit(chunks_[c]);
     });
   }
 
-  bool has_leaves() const { return table_.leaves.size() != 0; }
-
-  FERRY_INLINE item item_of(const block& record, geometry in) const {
-    const layout& type = record.type();
-    const std::uint64_t units = units_of(record);
-    return {group_of(record),
-            units * type.size[in],
-            alignment_in(in, record),
-            record.gap,
-            record.spare * type.size[in],
-            copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost};
-  }
-
-  /// Calls `visit(record, item, share)` on a chunk's blocks. Most are in one group, whose share can
-  /// then stay in registers.
-  template <class Visit>
-  FERRY_INLINE void each_block(chunk& part, Visit visit) const {
-    const geometry in = table_.arena_geometry;
-    group current = group::in_and_out;
-    stretch share = part.shares[current];
-    select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-      const item next = item_of(table_[i], in);
-      if (next.where != current) {
-        part.shares[std::exchange(current, next.where)] = share;
-        share = part.shares[current];
-      }
-      visit(table_[i], next, share);
-    });
-    part.shares[current] = share;
-  }
+  bool has_leaves() const { return !table_.leaves.empty(); }
 
   void place_rows() const {
     for (sheet& part : table_.sheets) {
@@ -156,21 +111,38 @@ class placer {
     }
   }
 
+  /// Most blocks are in one group, whose share can then stay in registers.
   void measure(chunk& part) const {
+    const geometry in = table_.arena_geometry;
+    group current = group::in_and_out;
+    stretch share;
     part.shares = {};
-    each_block(part, [](const block&, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
-      share.take(next);
-      share.alignment = std::max(share.alignment, next.alignment);
-      share.unfilled += next.unfilled;
-      share.cost += next.cost;
+    select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+      block& record = table_[i];
+      if (const group where = group_of(record); where != current) [[unlikely]] {
+        part.shares[std::exchange(current, where)] = share;
+        share = part.shares[current];
+      }
+      const layout& type = record.type();
+      const std::uint64_t units = units_of(record);
+      const std::uint64_t alignment = alignment_in(in, record);
+      const std::uint64_t gap = (record.gap - share.size) & (alignment - 1);
+      const std::uint64_t offset = share.size + gap;
+      share.size = offset + units * type.size[in];
+      share.alignment = std::max(share.alignment, alignment);
+      share.unfilled += record.spare * type.size[in];
+      share.cost += copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost;
       ++share.blocks;
+      record.offset = offset;
+      record.gap = gap;
     });
+    part.shares[current] = share;
   }
 
   /// Appends some blocks, and returns where they start.
   std::uint64_t append(const stretch& share) {
     const std::uint64_t start = align_up(end_, share.alignment);
-    end_ = start + share.cursor;
+    end_ = start + share.size;
     if (end_ > max_bytes) throw_too_large();
     result_.alignment = std::max(result_.alignment, share.alignment);
     result_.blocks += share.blocks;
@@ -182,15 +154,15 @@ class placer {
     for (chunk& part : chunks_) {
       stretch& share = part.shares[which];
       if (share.blocks == 0) continue;
-      share.previous_end = end_;
-      share.cursor = append(share);
+      share.gap = -end_ & (share.alignment - 1);
+      share.start = append(share);
     }
     for (sheet& part : std::span(table_.sheets).first(has_leaves() ? table_.sheets.size() : 0)) {
       const tally& all = part.sizes[which];
       if (all.blocks == 0) continue;
       sheet_share& share = part.shares[which];
       share.begin = end_;
-      share.start = append({all.end, 0, all.low_bits + 1, all.blocks, all.unfilled});
+      share.start = append({all.end, all.low_bits + 1, all.blocks, all.unfilled});
       share.end = end_;
       table_.brief_bytes += share.size();
     }
@@ -203,7 +175,7 @@ class placer {
     graph.place.begin = end_;
     graph.place.start =
         count == 0 ? end_
-                   : append({count * graph.type->size[in], 0, graph.type->alignment[in], count});
+                   : append({count * graph.type->size[in], graph.type->alignment[in], count});
     graph.place.end = end_;
     table_.brief_bytes += (graph.size() - 1) * graph.type->size[in];
   }
@@ -228,17 +200,20 @@ class placer {
   }
 
   void assign(chunk& part) const {
-    each_block(part, [](block& target, const item& next, stretch& share) FERRY_INLINE_LAMBDA {
-      const placement found = share.take(next);
-      target.offset = found.offset;
-      target.gap = found.gap;
+    select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
+      block& record = table_[i];
+      stretch& share = part.shares[group_of(record)];
+      record.offset += share.start;
+      if (share.gap != 0) record.gap += std::exchange(share.gap, 0);
     });
   }
 
   table& table_;
   unsigned threads_ = table_.size() > 4096 ? table_.threads : 1;
   std::uint32_t length_ = std::clamp<std::uint32_t>(table_.full_size() / 256, 256, 4096);
-  raw_vector<chunk> chunks_;
+  chunk only_;  ///< Saves a small arena an allocation.
+  raw_vector<chunk> many_;
+  std::span<chunk> chunks_;
   std::uint64_t end_ = 0;
   regions result_;
 };

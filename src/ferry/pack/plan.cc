@@ -69,7 +69,7 @@ const table& plan::records() const {
   if (!spelled_out_) {
     auto full = std::make_unique<table>();
     full->copy_from(table_);
-    if (table_.leaves.size() != 0) spell_out_leaves(table_, *full);
+    if (!table_.leaves.empty()) spell_out_leaves(table_, *full);
     if (table_.nodes) spell_out_nodes(table_, *full);
     spelled_out_ = std::move(full);
   }
@@ -119,7 +119,7 @@ bool plan::matches(std::span<const root> roots) const {
     };
   });
   return has_same_records && (!table_.nodes || nodes_are_unchanged(table_)) &&
-         (table_.leaves.size() == 0 || all_sheets(table_, table_.sheets, [this](const sheet& part) {
+         (table_.leaves.empty() || all_sheets(table_, table_.sheets, [this](const sheet& part) {
             return leaves_are_unchanged(table_, part);
           }));
 }

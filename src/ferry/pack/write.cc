@@ -197,29 +197,27 @@ class writer {
   std::size_t most_rows_ = 0;
 };
 
+/// The elements of a block that are written with it: all that are not left to sheets or nodes.
+FERRY_INLINE piece all_of(const table& records, std::uint32_t i) {
+  const block& record = records[i];
+  return {i, records.has_brief_slots(record) ? record.count : 0, units_of(record), 0};
+}
+
+/// Those of them that lie in a window.
+piece clipped(const table& records, std::uint32_t i, byte_range within) {
+  const block& record = records[i];
+  const std::uint64_t size = record.type().size[records.arena_geometry];
+  piece part = all_of(records, i);
+  if (record.offset + part.last * size > within.end) part.last = (within.end - record.offset) / size;
+  if (record.offset < within.begin) part.first = std::max(part.first, (within.begin - record.offset) / size);
+  part.first = std::min(part.first, part.last);
+  return part;
+}
+
 }  // namespace
 
 void write_blocks(const table& records, const window& part, bool is_whole, std::byte* out,
                   std::uintptr_t device_address) {
-  const geometry in = records.arena_geometry;
-  // The elements of a block that lie in the window. Nearly always that is all of them.
-  const auto inside = [&records, part, in](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    const block& record = records[i];
-    const std::uint64_t size = record.type().size[in];
-    piece all{i, 0, units_of(record), 0};
-    if (record.offset + all.last * size > part.end) all.last = (part.end - record.offset) / size;
-    if (record.offset < part.begin)
-      all.first = std::min(all.last, (part.begin - record.offset) / size);
-    if (records.has_brief_slots(record)) all.first = std::clamp(record.count, all.first, all.last);
-    return all;
-  };
-  const auto weigh = [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
-    const piece all = inside(i);
-    return copy_weight(records[i].type(), all.last - all.first);
-  };
-  const auto is_sent = [end = part.end](const block& record) {
-    return both(is_placed(record), record.offset < end);
-  };
   const std::uint64_t bytes = part.end - part.begin;
   // A device reads what is in no cache fastest. The host would rather find a modest arena in its
   // own.
@@ -228,7 +226,15 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
       bytes >= (device_address != 0 ? least_streamed_to_device : streaming_threshold);
   auto* const origin =
       reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(out) - part.begin);
-  const auto sent = records_where(records, is_sent);
+  const auto weigh = [&records, part, is_whole](std::uint32_t i) FERRY_INLINE_LAMBDA {
+    const piece all = is_whole ? all_of(records, i) : clipped(records, i, {part.begin, part.end});
+    weight result = copy_weight(records[i].type(), all.last - all.first);
+    result.first = all.first;
+    return result;
+  };
+  const auto sent = records_where(records, [end = part.end](const block& record) {
+    return both(is_placed(record), record.offset < end);
+  });
   const std::uint64_t record_bytes = bytes - std::min(bytes, records.brief_bytes);
   const auto shares =
       is_whole && !records.upload_costs.starts.empty()
@@ -236,10 +242,7 @@ void write_blocks(const table& records, const window& part, bool is_whole, std::
           : sweeper(records.threads, part.records, record_bytes, weigh, sent);
   shares.run([&](auto each) {
     writer mine(records, origin, device_address, streaming);
-    each([&](const piece& work) FERRY_INLINE_LAMBDA {
-      const std::uint64_t skipped = inside(work.record).first;
-      mine.add({work.record, skipped + work.first, skipped + work.last, 0});
-    });
+    each([&](const piece& work) FERRY_INLINE_LAMBDA { mine.add(work); });
     mine.finish();
   });
   if (!records.is_brief()) return;

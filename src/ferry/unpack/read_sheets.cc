@@ -112,7 +112,7 @@ sheet_reader::sheet_reader(const table& records, const side& arena, byte_range r
     : table_(records), arena_(arena), shares_(records, returned) {}
 
 bool sheet_reader::check() {
-  if (table_.leaves.size() == 0) return true;
+  if (table_.leaves.empty()) return true;
   has_new_members_.resize(table_.sheets.size());
   return all_sheets(table_, table_.sheets, [this](const sheet& part) { return check(part); });
 }

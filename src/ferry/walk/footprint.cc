@@ -68,10 +68,9 @@ marks& footprint::mine() {
 }
 
 /// The queues are in other cores' caches, so it asks for the start of each before it reads any.
-void footprint::drain(std::size_t owner) {
+void footprint::drain(std::size_t owner, std::span<marks> senders) {
   constexpr std::size_t per_line = 64 / sizeof(page_part);
   constexpr std::size_t ahead = 16 * per_line;
-  const std::span senders = std::span(threads_).first(has_helpers_ ? threads_.size() : 1);
   std::size_t count = 0;
   for (const marks& from : senders) {
     const raw_vector<page_part>& queue = from.queues_[owner];
@@ -110,16 +109,20 @@ bool footprint::join(raw_vector<address_range>& ranges) {
 /// Brings all parts to the bitmaps, and all lists to the first thread's. Returns false at a clash.
 bool footprint::gather() {
   constexpr std::size_t worth_threads = 4096;
-  has_bitmaps_ = true;
-  std::size_t own = 0;
-  for (const raw_vector<page_part>& queue : first_.queues_) own += queue.size();
-  run_tasks(has_helpers_ || own > worth_threads ? threads_.size() : 1, first_.queues_.size(),
-            [this](std::size_t owner) { drain(owner); });
+  bool helpers_have_parts = false;
   for (marks& next : std::span(threads_).subspan(1, has_helpers_ ? std::dynamic_extent : 0)) {
+    helpers_have_parts |= std::exchange(next.has_parts_, false);
     move_all(next.listed_, first_.listed_);
     move_all(next.kept_clear_, first_.kept_clear_);
   }
-  has_helpers_ = first_.has_parts_ = false;
+  has_helpers_ = false;
+  if (!std::exchange(first_.has_parts_, false) && !helpers_have_parts) return true;
+  has_bitmaps_ = true;
+  std::size_t own = 0;
+  for (const raw_vector<page_part>& queue : first_.queues_) own += queue.size();
+  const std::span senders = std::span(threads_).first(helpers_have_parts ? threads_.size() : 1);
+  run_tasks(helpers_have_parts || own > worth_threads ? threads_.size() : 1, first_.queues_.size(),
+            [&](std::size_t owner) { drain(owner, senders); });
   return std::ranges::none_of(bitmaps_, &bitmap::has_clashed);
 }
 

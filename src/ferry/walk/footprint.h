@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace ferry::detail {
@@ -45,7 +46,7 @@ class footprint {
   explicit footprint(unsigned threads);
 
   bool gather();
-  void drain(std::size_t owner);
+  void drain(std::size_t owner, std::span<marks> senders);
   bool join(raw_vector<address_range>& ranges);
   bool touches_bitmaps(address_range range) const;
 

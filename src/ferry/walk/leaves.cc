@@ -1,3 +1,4 @@
+#include <ferry/base/copy.h>
 #include <ferry/format/header.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
@@ -128,6 +129,8 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
   has_empty_leaves_ = has_other_leaves_ = false;
+  for (std::size_t at = 0; at < size_ * sizeof(leaf); at += 64)
+    prefetch_at(reinterpret_cast<const std::byte*>(leaves()), prefetch_distance + at);
   if (are_kinds_alike_) {
     const std::array only{kinds_[0]};
     are_kinds_dense_ ? place<false>(only) : place<true>(only);

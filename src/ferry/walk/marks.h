@@ -74,7 +74,7 @@ class alignas(64) marks {
 
   bitmap* only_;
   std::size_t few_;
-  bool has_parts_ = false;  ///< For the first thread, since the footprint last settled.
+  bool has_parts_ = false;  ///< Since the footprint last settled.
   std::vector<raw_vector<page_part>> queues_;
   raw_vector<address_range> listed_;
   raw_vector<address_range> kept_clear_;

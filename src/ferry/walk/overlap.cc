@@ -1,7 +1,9 @@
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/overlap.h>
 #include <ferry/walk/ranges.h>
+#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <bit>
@@ -30,10 +32,11 @@ struct region {
   block record;
   std::size_t first_alias;
   std::size_t last_alias;
+  std::uint32_t index = 0;  ///< In the table, once it is there.
 };
 
 struct findings {
-  std::vector<alias> aliases;
+  raw_vector<alias> aliases;
   std::vector<region> regions;
   bool aliases_have_slots = false;
   bool rules_may_differ = false;
@@ -229,24 +232,43 @@ void check_rules_agree(const table& records) {
   }
 }
 
-/// Gives the regions records, in an order that does not depend on addresses. Returns false if one
-/// has yet to be walked.
-bool append_regions(table& records, std::span<findings> by_task) {
-  std::vector<std::pair<const region*, findings*>> all;
-  for (findings& finder : by_task) {
-    for (const region& next : finder.regions) all.emplace_back(&next, &finder);
-  }
-  std::ranges::sort(all, {}, [](const auto& next) { return next.first->record.parent; });
-  std::uint32_t index = records.size();
-  records.records.resize(index + all.size());
+/// Numbers the regions, in an order that does not depend on addresses. Returns false if one has yet
+/// to be walked.
+bool number_regions(table& records, std::span<findings> by_task) {
+  struct by_model {
+    std::uintptr_t begin;
+    region* of;
+  };
+  raw_vector<by_model> all;
   bool is_complete = true;
-  for (const auto& [next, finder] : all) {
-    for (std::size_t i = next->first_alias; i != next->last_alias; ++i)
-      finder->aliases[i].leader = index;
-    is_complete &= next->first_alias != next->last_alias;
-    records[index++] = next->record;
+  for (findings& finder : by_task) {
+    for (region& next : finder.regions) {
+      all.push_back({next.record.parent, &next});
+      is_complete &= next.first_alias != next.last_alias;
+    }
   }
+  raw_vector<by_model> scratch;
+  scratch.resize(all.size());
+  sort_by_start<by_model>(all, scratch);
+  for (std::uint32_t index = records.size(); const by_model& next : all) next.of->index = index++;
+  records.records.resize(records.size() + all.size());
   return is_complete;
+}
+
+/// Moves regions and aliases to the table.
+void keep(table& records, std::span<findings> by_task) {
+  std::vector<std::size_t> starts(by_task.size() + 1);
+  for (std::size_t t = 0; t != by_task.size(); ++t) starts[t + 1] = starts[t] + by_task[t].aliases.size();
+  records.aliases.resize(0);
+  records.aliases.resize(starts.back());
+  run_tasks(starts.back() > 8192 ? records.threads : 1, by_task.size(), [&](std::size_t t) {
+    const findings found = std::move(by_task[t]);
+    for (const region& next : found.regions) {
+      records[next.index] = next.record;
+      for (std::size_t i = next.first_alias; i != next.last_alias; ++i) found.aliases[i].leader = next.index;
+    }
+    std::ranges::copy(found.aliases, records.aliases.begin() + starts[t]);
+  });
 }
 
 }  // namespace
@@ -261,14 +283,9 @@ bool resolve_overlaps(table& records) {
   });
 
   if (std::ranges::any_of(by_task, &findings::rules_may_differ)) check_rules_agree(records);
-  const bool is_complete = append_regions(records, by_task);
-  std::size_t aliases = 0;
-  for (const findings& next : by_task) aliases += next.aliases.size();
-  records.aliases.clear();
-  records.aliases.reserve(aliases);
-  for (const findings& next : by_task)
-    records.aliases.insert(records.aliases.end(), next.aliases.begin(), next.aliases.end());
   records.aliases_have_slots = std::ranges::any_of(by_task, &findings::aliases_have_slots);
+  const bool is_complete = number_regions(records, by_task);
+  keep(records, by_task);
   return is_complete;
 }
 

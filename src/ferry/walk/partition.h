@@ -13,10 +13,11 @@
 
 namespace ferry::detail {
 
-/// The work that a record stands for: `units` things to do, which cost `cost` in all.
+/// The work that a record stands for: `units` things to do, from `first` on, which cost `cost` in all.
 struct weight {
   std::uint64_t units = 0;
   std::uint64_t cost = 0;
+  std::uint64_t first = 0;
 };
 
 /// How much of `whole` comes before part `part` of `parts` equal ones.
@@ -104,13 +105,13 @@ class partition {
     }
     each_(part, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
       const weight work = weigh_(i);
-      piece mine{i, 0, work.units, cost};
+      piece mine{i, work.first, work.first + work.units, cost};
       cost += work.cost;
       if (mine.cost_before < low || cost > high) [[unlikely]] {
         if (cost <= low || mine.cost_before >= high) return;
         if (mine.cost_before < low)
-          mine.first = share(work.units, low - mine.cost_before, work.cost);
-        if (cost > high) mine.last = share(work.units, high - mine.cost_before, work.cost);
+          mine.first += share(work.units, low - mine.cost_before, work.cost);
+        if (cost > high) mine.last = work.first + share(work.units, high - mine.cost_before, work.cost);
       }
       if (work.cost != 0 && mine.first != mine.last) visit(mine);
     });

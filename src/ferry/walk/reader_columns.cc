@@ -1,5 +1,6 @@
 // Reads one slot of many elements at once, if all of them are plain.
 
+#include <ferry/base/wide_vectors.h>
 #include <ferry/format/header.h>
 #include <ferry/walk/reader.h>
 
@@ -7,12 +8,54 @@
 #include <stdexcept>
 
 namespace ferry::detail {
+namespace {
+
+/// Of the blocks in a column that have elements, as offsets from a base.
+struct summary {
+  std::uint64_t lowest;
+  std::uint64_t highest;
+  std::uint64_t offset_bits;
+  std::uint64_t count_bits;
+};
+
+FERRY_INLINE summary summarise(const column& found, std::size_t size, std::uintptr_t base, std::uint64_t unit, std::uint64_t terminator) {
+  std::uint64_t lowest = max_bytes;
+  std::uint64_t highest = 0;
+  std::uint64_t offset_bits = 0;
+  std::uint64_t count_bits = 0;
+#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(| : offset_bits, count_bits)
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::uint64_t count = found.count[i];
+    const std::uint64_t is_filled = -std::uint64_t{count != 0};
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - base;
+    const std::uint64_t begin = offset | ~is_filled;
+    const std::uint64_t end = (offset + count * unit + terminator) & is_filled;
+    lowest = begin < lowest ? begin : lowest;
+    highest = end > highest ? end : highest;
+    offset_bits |= offset & is_filled;
+    count_bits |= count;
+  }
+  return {lowest, highest, offset_bits, count_bits};
+}
+
+}  // namespace
 
 /// A host container gives its count too.
 FERRY_INLINE void reader::address_column(const strided& elements, const slot& member,
                                          column& out) const {
   const std::uint64_t offset = member.offset[geometry()];
   const std::byte** next = out.address;
+  if (side_.what == side::flat && member.site->shape != shape::one) {
+    // Few arrays are null, and the sum for a null link is no address at all.
+    std::uintptr_t bits = 0;
+    elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+      const std::uintptr_t target = reinterpret_cast<std::uintptr_t>(in.element + offset) + load<std::uintptr_t>(in.element + offset);
+      *next++ = reinterpret_cast<const std::byte*>(target);
+      bits |= target - 1;
+    });
+    if (bits < null_offset) return;
+    next = out.address;
+  }
   if (side_.what != side::host) {
     elements.each([&](const frame& in)
                       FERRY_INLINE_LAMBDA { *next++ = pointee(in.element + offset); });
@@ -106,19 +149,7 @@ bool reader::column_is_in_bounds(const site& how, std::size_t size, column& foun
   const std::uint64_t low_bits = how.target->alignment[geometry()] - 1;
   const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
   const std::uint64_t terminator = how.terminated ? unit : 0;
-  std::uint64_t lowest = max_bytes;
-  std::uint64_t highest = 0;
-  std::uint64_t offset_bits = 0;
-  std::uint64_t count_bits = 0;
-  for (std::size_t i = 0; i != size; ++i) {
-    const std::uint64_t count = found.count[i];
-    const std::uint64_t is_filled = -std::uint64_t{count != 0};
-    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - base;
-    lowest = std::min(lowest, offset | ~is_filled);
-    highest = std::max(highest, (offset + count * unit + terminator) & is_filled);
-    offset_bits |= offset & is_filled;
-    count_bits |= count;
-  }
+  const auto [lowest, highest, offset_bits, count_bits] = with_wide_vectors([&]() FERRY_INLINE_LAMBDA { return summarise(found, size, base, unit, terminator); });
   // Sums cannot have wrapped round if their terms were this small.
   const bool is_modest =
       offset_bits < max_bytes && count_bits < small_count && unit <= max_bytes / small_count;

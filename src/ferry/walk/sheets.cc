@@ -18,7 +18,7 @@ std::uint64_t count_slots(const table& records, std::span<const std::uint32_t> p
 }
 
 void add_sheets(table& records, std::span<const std::uint32_t> parents, std::uint64_t total) {
-  const std::uint64_t length = std::clamp<std::uint64_t>(total / 256, column_length, longest_sheet);
+  const std::uint64_t length = std::clamp<std::uint64_t>(total / 128, records.side.what == side::host ? column_length : 8 * column_length, longest_sheet);
   records.sheets.reserve(records.sheets.size() + total / length + 1);
   std::uint32_t next = records.size();
   for (const std::uint32_t i : parents) {
@@ -61,9 +61,11 @@ void add_wave_of_pointers(table& records, std::size_t first) {
 }
 
 unsigned threads_for_sheets(const table& records) {
+  // In an arena, a slot takes a fraction of the time.
+  const std::uint32_t least = records.side.what == side::host ? 3072 : 8192;
   const bool is_large =
       !records.sheets.empty() &&
-      records.sheets.back().children.last - records.sheets.front().children.first > 3072;
+      records.sheets.back().children.last - records.sheets.front().children.first > least;
   return is_large ? records.threads : 1;
 }
 

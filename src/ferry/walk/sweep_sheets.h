@@ -27,14 +27,14 @@ class sheet_sweeper {
  public:
   sheet_sweeper(const table& records, byte_range within)
       : weigh_{&records, within},
-        shares_(records.threads, records.leaves.size() != 0 ? records.sheets.size() : 0,
+        shares_(records.threads, !records.leaves.empty() ? records.sheets.size() : 0,
                 std::min(within.size(), records.brief_bytes) + 16 * records.leaves.size(), weigh_) {
   }
 
   /// Here `each(visit)` calls `visit(sheet_piece)`.
   template <class Task>
   void run(Task task) const {
-    if (weigh_.records->leaves.size() == 0) return;
+    if (weigh_.records->leaves.empty()) return;
     shares_.run([&](auto each) {
       task([&](auto visit) { each([&](const piece& work) { visit(piece_of(work)); }); });
     });

@@ -57,7 +57,7 @@ void table::copy_from(const table& other) {
   records.reserve(other.full_size());
   records.assign(other.records);
   sheets = other.sheets;
-  aliases = other.aliases;
+  aliases.assign(other.aliases);
   waves = other.waves;
   side = other.side;
   arena_geometry = other.arena_geometry;
@@ -70,7 +70,7 @@ void table::copy_from(const table& other) {
 
 void table::clear() {
   records.resize(0);
-  aliases.clear();
+  aliases.resize(0);
   waves.clear();
   leaves.resize(0);
   sheets.clear();

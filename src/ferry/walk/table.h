@@ -134,7 +134,7 @@ class table {
   std::unique_ptr<node_graph> nodes;  ///< If any, it stands for the records from `nodes_begin` on.
   std::uint64_t brief_bytes = 0;      ///< What leaves, their rows and nodes take up in the arena.
   weighed_chunks upload_costs;        ///< Placement leaves these for the write, if it can.
-  std::vector<alias> aliases;
+  raw_vector<alias> aliases;
   std::vector<wave> waves;
   detail::side side;
   mutable text_lengths texts;  ///< Used only in the walk of an arena.

@@ -105,7 +105,7 @@ void walker::add_sheets_below_records(std::size_t first) {
 }
 
 void walker::expand_as_records(std::size_t first, std::size_t last) {
-  table_.records.resize(table_.sheets[last - 1].children.last);
+  extend(table_.sheets[last - 1].children.last - table_.size());
   run_tasks(threads_for_sheets(table_), last - first, [&](std::size_t index) {
     const sheet& part = table_.sheets[first + index];
     expander mine = part.is_marked ? expander(table_, nullptr, false) : make_expander();
