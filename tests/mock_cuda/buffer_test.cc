@@ -1,4 +1,5 @@
 #include <ferry/cuda/buffer.h>
+#include <ferry/cuda/pool.h>
 #include <ferry/format/error.h>
 
 #include <algorithm>
@@ -107,6 +108,25 @@ TEST_F(Buffers, NoneIsReusedOrFreedAfterADeviceReset) {
   EXPECT_EQ(calls("cudaMalloc"), 1);
   EXPECT_EQ(calls("cudaHostRegister"), 1);
   EXPECT_EQ(calls("cudaFree") + calls("cudaHostUnregister"), 0);
+}
+
+TEST(Pool, KeepsOneOversizeBlockUntilAnotherIsNeededOrALimitIsSet) {
+  using ferry::detail::allocation;
+  static int freed = 0;
+  constexpr std::size_t huge = std::size_t{3} << 30;
+  const allocation block{.capacity = huge, .context = {}};
+  const auto any = [](const allocation&) { return true; };
+  ferry::detail::pool idle([](const allocation&) noexcept { ++freed; }, true);
+  idle.give(block);
+  idle.give(block);
+  EXPECT_EQ(freed, 1);
+  EXPECT_TRUE(idle.take(huge, any));
+  idle.give(block);
+  EXPECT_FALSE(idle.take(2 * huge, any));
+  EXPECT_EQ(freed, 2);
+  idle.set_limit(huge - 1);
+  idle.give(block);
+  EXPECT_EQ(freed, 3);
 }
 
 TEST_F(Buffers, TheCacheIsBoundedInBytesAndInBlocks) {

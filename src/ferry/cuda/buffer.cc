@@ -54,8 +54,8 @@ void free_pinned(const allocation& block) noexcept {
   unmap_pages(block.data, block.mapped);
 }
 
-constinit pool device_pool(free_device);
-constinit pool pinned_pool(free_pinned);
+constinit pool device_pool(free_device, false);
+constinit pool pinned_pool(free_pinned, true);  // Pinning takes longer than packing.
 
 cudaError_t allocate_device(allocation& block) {
   return cudaMalloc(reinterpret_cast<void**>(&block.data), block.capacity);

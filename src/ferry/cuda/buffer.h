@@ -14,8 +14,8 @@ namespace ferry {
 /// affected.
 void release_caches() noexcept;
 
-/// Sets how many bytes of idle memory Ferry may keep, pinned and on devices each. It starts at
-/// 2 GiB. Returns the previous limit.
+/// Sets how many bytes of idle memory Ferry may keep, pinned and on devices each. Until then it is
+/// 2 GiB, or the last pinned buffer if that is larger. Returns the previous limit.
 std::size_t set_cache_limit(std::size_t bytes) noexcept;
 
 namespace detail {

@@ -16,28 +16,31 @@ class pool {
  public:
   using deleter = void (*)(const allocation&) noexcept;
 
-  explicit constexpr pool(deleter destroy) : destroy_(destroy) {}
+  /// Until it is given a limit, one that `keeps_newest` keeps its newest block however large.
+  constexpr pool(deleter destroy, bool keeps_newest)
+      : destroy_(destroy), keeps_newest_(keeps_newest) {}
 
   /// Removes the newest block that holds `size` bytes in at most twice that, and that is `usable`.
   template <class Predicate>
   std::optional<allocation> take(std::size_t size, Predicate usable) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     for (std::size_t i = count_; i-- > 0;) {
       allocation& block = idle_[i];
       if (block.capacity >= size && block.capacity / 2 < size && usable(block)) return remove(i);
     }
+    shrink(lock, idle_.size(), limit_);  // Before the caller allocates.
     return std::nullopt;
   }
 
   /// Keeps `block` for reuse, and frees what then exceeds the limits.
   void give(const allocation& block) noexcept {
     std::unique_lock lock(mutex_);
-    if (block.capacity > limit_) {
+    if (block.capacity > limit_ && !keeps_newest_) {
       lock.unlock();
       destroy_(block);
       return;
     }
-    shrink(lock, idle_.size() - 1, limit_ - block.capacity);
+    shrink(lock, idle_.size() - 1, limit_ - std::min(limit_, block.capacity));
     idle_[count_++] = block;
     bytes_ += block.capacity;
   }
@@ -52,6 +55,7 @@ class pool {
 
   std::size_t set_limit(std::size_t bytes) noexcept {
     std::unique_lock lock(mutex_);
+    keeps_newest_ = false;
     shrink(lock, idle_.size(), bytes);
     return std::exchange(limit_, bytes);
   }
@@ -74,6 +78,7 @@ class pool {
   }
 
   deleter destroy_;
+  bool keeps_newest_;
   std::mutex mutex_;
   std::array<allocation, 128> idle_{};  // Oldest first.
   std::size_t count_ = 0;
