@@ -27,11 +27,12 @@ struct ferry_pack {
 
 struct ferry_unpack {
   unsigned threads = 0;
+  std::function<void()> prepare = {};
 
   void operator()(meter& meter, auto& data) const {
     auto arena = ferry::pack(data.root, ferry::options{.threads = threads});
     data.scramble();
-    meter.time([&] { arena.unpack(data.root); });
+    meter.time([&] { arena.unpack(data.root); }, prepare);
     meter.expect(data.digest(data.root) == data.expected);
   }
 };
@@ -59,12 +60,13 @@ struct ferry_upload {
 /// Without a GPU, this is ferry_unpack.
 struct ferry_download {
   unsigned threads = 0;
+  std::function<void()> prepare = {};
 
   void operator()(meter& meter, auto& data) const {
-    if (!ferry::has_device()) return ferry_unpack{threads}(meter, data);
+    if (!ferry::has_device()) return ferry_unpack{threads, prepare}(meter, data);
     auto on_device = ferry::upload(data.root, ferry::options{.threads = threads});
     data.scramble();
-    meter.time([&] { on_device.download(data.root); });
+    meter.time([&] { on_device.download(data.root); }, prepare);
     meter.expect(data.digest(data.root) == data.expected);
   }
 };
@@ -87,12 +89,16 @@ inline constexpr auto ferry_upload_native = [](meter& meter, auto& data) {
   meter.expect(data.digest(data.root) == data.expected);
 };
 
-inline constexpr auto ferry_open = [](meter& meter, auto& data) {
-  using root = decltype(data.root);
-  const auto arena = ferry::pack(data.root);
-  meter.time([&] { ferry::open<root>(arena.bytes()); });
-  const auto opened = ferry::open<root>(arena.bytes());
-  meter.expect(data.digest(*opened.root()) == data.expected);
+struct ferry_open {
+  std::function<void()> prepare = {};
+
+  void operator()(meter& meter, auto& data) const {
+    using root = decltype(data.root);
+    const auto arena = ferry::pack(data.root);
+    meter.time([&] { ferry::open<root>(arena.bytes()); }, prepare);
+    const auto opened = ferry::open<root>(arena.bytes());
+    meter.expect(data.digest(*opened.root()) == data.expected);
+  }
 };
 
 /// Adds both directions, by a hand-written way and by Ferry on all threads and on each of `limits`.

@@ -1,5 +1,9 @@
 // How Ferry's times grow at ten times each workload's size.
 
+#include <omp.h>
+
+#include <vector>
+
 #include "bench/baselines/bins_by_hand.h"
 #include "bench/baselines/nodes_by_hand.h"
 #include "bench/ferry_ways.h"
@@ -7,25 +11,46 @@
 namespace bench {
 namespace {
 
-template <class Hand>
+/// Pushes a workload out of the processor's caches, where only the smaller size would stay.
+void evict() {
+  static std::vector<char> other(std::size_t{1} << 30);
+  constexpr std::size_t line = 64;
+#pragma omp parallel for
+  for (std::size_t i = 0; i < other.size(); i += line) ++other[i];
+}
+
+void threaded_hand(meter& meter, bins_workload& data) {
+  time_upload(meter, data, threaded_bins(data, omp_get_max_threads(), true));
+}
+
+void threaded_hand(meter& meter, tree_workload& data) {
+  time_upload(meter, data, threaded_tree(data, omp_get_max_threads()));
+}
+
 void add_sizes(group& group, const char* name, auto make) {
   for (const int scale : {1, 10}) {
     const auto column = group.workload(name, [=] { return make(scale); });
     const char* size = scale == 1 ? "standard" : "tenfold";
-    column.add("upload by hand", size, hand_upload<Hand>);
+    column.add("upload by threaded hand", size,
+               [](meter& meter, auto& data) { threaded_hand(meter, data); });
     column.add("upload", size, ferry_upload{});
     column.add("read-back", size, ferry_download{});
-    column.add("open", size, ferry_open);
+    column.add("open", size, ferry_open{});
+    if (scale != 1) continue;
+    column.add("upload", "uncached", ferry_upload{.prepare = evict});
+    column.add("read-back", "uncached", ferry_download{.prepare = evict});
+    column.add("open", "uncached", ferry_open{evict});
   }
 }
 
 const registration scale("scale", "ten times the size", [](group& group) {
   for (const bins_shape& shape : {medium, mesh, mesh_aged, histogram}) {
-    add_sizes<hand_bins>(group, shape.name, [shape](int scale) { return shape.make(scale); });
+    add_sizes(group, shape.name, [shape](int scale) { return shape.make(scale); });
   }
-  add_sizes<hand_tree>(group, "tree", make_tree);
-  for (const char* job : {"upload by hand", "upload", "read-back", "open"}) {
-    group.ratios.push_back({job, "tenfold", "standard"});
+  add_sizes(group, "tree", make_tree);
+  for (const char* job : {"upload by threaded hand", "upload", "read-back", "open"}) {
+    for (const char* smaller : {"standard", "uncached"})
+      group.ratios.push_back({job, "tenfold", smaller});
   }
 });
 

@@ -10,7 +10,7 @@ template <class Data>
 void add_verifiers(const column<Data>& column) {
   column.add("verify", "FlatBuffers",
              [](meter& meter, Data& data) { time_flatbuffers_verifier(meter, data); });
-  column.add("verify", "Ferry", ferry_open);
+  column.add("verify", "Ferry", ferry_open{});
 }
 
 const registration verify("verify", "ferry::open", [](group& group) {

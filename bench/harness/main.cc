@@ -1,8 +1,10 @@
 #include <benchmark/benchmark.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <exception>
 #include <iostream>
+#include <span>
 #include <stdexcept>
 
 #include "bench/harness/fresh_process.h"
@@ -51,16 +53,23 @@ int run_child(const std::string& name) try {
   return 1;
 }
 
-int run_all(double seconds) {
+/// A workload's benchmarks take turns, so that a busy spell on the host slows them all alike.
+int run_all(double seconds, int rounds) {
   const auto groups = all_groups();
   bool passed = true;
   for (const auto& [name, group] : groups) {
-    for (const cell& cell : group.cells) {
-      const auto body = [&](benchmark::State& state) { passed &= run(state, cell, seconds); };
-      benchmark::RegisterBenchmark(name_of(name, cell), body)
-          ->Iterations(1)
-          ->UseManualTime()
-          ->Unit(benchmark::kMicrosecond);
+    for (std::span left(group.cells); !left.empty();) {
+      const auto is_other = [&](const cell& next) { return next.workload != left[0].workload; };
+      const std::span turn(left.begin(), std::ranges::find_if(left, is_other));
+      for (std::size_t i = 0; i != rounds * turn.size(); ++i) {
+        const cell& cell = turn[i % turn.size()];
+        const auto body = [&](benchmark::State& state) { passed &= run(state, cell, seconds); };
+        benchmark::RegisterBenchmark(name_of(name, cell), body)
+            ->Iterations(1)
+            ->UseManualTime()
+            ->Unit(benchmark::kMicrosecond);
+      }
+      left = left.subspan(turn.size());
     }
   }
   table_reporter tables(groups);
@@ -77,14 +86,18 @@ int main(int argc, char** argv) {
       "Times Ferry beside hand-written code. Benchmarks are named group/workload/job/way. "
       "Google Benchmark's --benchmark_filter, _list_tests, _repetitions and _out apply.");
   double seconds = 0.05;
+  int rounds = 1;
   std::string child;
   app.add_option("graphs", bench::graph_file(), "Graphs to batch, such as NCI1.txt")
       ->check(CLI::ExistingFile);
   app.add_option("--seconds", seconds, "Sampling time per benchmark; 0 runs and checks each once")
       ->check(CLI::Range(0.0, 3600.0))
       ->capture_default_str();
+  app.add_option("--rounds", rounds, "How many turns each benchmark takes; the median is shown")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
   app.add_option("--child", child)->group("");
   benchmark::Initialize(&argc, argv, [] { std::cout << app.help(); });
   CLI11_PARSE(app, argc, argv);
-  return child.empty() ? bench::run_all(seconds) : bench::run_child(child);
+  return child.empty() ? bench::run_all(seconds, rounds) : bench::run_child(child);
 }
