@@ -17,6 +17,11 @@ using ferry::detail::check;
 using item = std::uint32_t;
 using nested = std::vector<std::vector<item>>;
 
+struct Compact {
+  nested rows;
+};
+FERRY_DESCRIBE(Compact, (rows, ferry::each(ferry::compact)));
+
 struct compressed_rows {
   const std::uint32_t* start;
   const item* items;
@@ -36,6 +41,11 @@ __device__ row row_of(const AnyTable* table, int i) {
 
 __device__ row row_of(const ferry::flat<nested>* rows, int i) {
   const auto& items = (*rows)[i];
+  return {items.data(), static_cast<int>(items.size())};
+}
+
+__device__ row row_of(const ferry::flat<Compact>* compact, int i) {
+  const auto& items = compact->rows[i];
   return {items.data(), static_cast<int>(items.size())};
 }
 
@@ -77,6 +87,13 @@ struct packed_arrays {
       bins[i] = {base + start[i], static_cast<int>(start[i + 1] - start[i])};
     }
     return bins;
+  }
+
+  nested as_vectors() const {
+    nested rows(count());
+    for (int i = 0; i < count(); ++i)
+      rows[i].assign(items.begin() + start[i], items.begin() + start[i + 1]);
+    return rows;
   }
 
   std::vector<std::uint32_t> start{0};
@@ -132,13 +149,12 @@ void add_layouts(const column<packed_arrays>& column) {
     time_sums<Lanes, const Table*>(meter, data, on_device.get());
   });
   add("vectors", [](meter& meter, packed_arrays& data) {
-    nested rows;
-    rows.reserve(data.count());
-    for (const Bin& bin : data.bins_at(data.items.data())) {
-      rows.emplace_back(bin.items, bin.items + bin.count);
-    }
-    auto on_device = ferry::upload(rows);
+    auto on_device = ferry::upload(data.as_vectors());
     time_sums<Lanes, const ferry::flat<nested>*>(meter, data, on_device.root());
+  });
+  add("compact vectors", [](meter& meter, packed_arrays& data) {
+    auto on_device = ferry::upload(Compact{data.as_vectors()});
+    time_sums<Lanes, const ferry::flat<Compact>*>(meter, data, on_device.root());
   });
 }
 
@@ -146,7 +162,9 @@ const registration kernel(
     "kernel", "reading 8 Mi arrays of 1-8, and 1 Mi of 1-127", [](group& group) {
       add_layouts<1>(group.workload("thread each", [] { return packed_arrays(8 << 20, 8); }));
       add_layouts<32>(group.workload("warp each", [] { return packed_arrays(1 << 20, 127); }));
-      group.ratios = {{"sum each", "links", "raw pointers"}, {"sum each", "vectors", "CSR"}};
+      group.ratios = {{"sum each", "links", "raw pointers"},
+                      {"sum each", "vectors", "CSR"},
+                      {"sum each", "compact vectors", "CSR"}};
     });
 
 }  // namespace

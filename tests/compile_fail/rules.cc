@@ -29,6 +29,9 @@ FERRY_DESCRIBE(Sent, size, (values, ferry::array(parent.size)), (target, ferry::
 #elif CASE == 6
 // expect: this rule is for pointers
 FERRY_DESCRIBE(Sent, (size, ferry::array(1)), ((values, target), ferry::skip));
+#elif CASE == 10
+// expect: ferry::compact is for a vector
+FERRY_DESCRIBE(Sent, (size, ferry::compact), ((values, target), ferry::skip));
 #else
 FERRY_DESCRIBE(Sent, size, (values, ferry::array(self.size)), (target, ferry::skip));
 #endif

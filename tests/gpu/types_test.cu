@@ -33,6 +33,29 @@ void run(void (*kernel)(ferry::flat<T>*), T& object, int threads = 1) {
   on_gpu.download(object);
 }
 
+struct Terse {
+  std::vector<ints> rows;
+};
+FERRY_DESCRIBE(Terse, (rows, ferry::each(ferry::compact)));
+
+__global__ void double_and_swap(ferry::flat<Terse>* terse) {
+  auto& mine = terse->rows[threadIdx.x];
+  for (int& value : mine) value *= 2;
+  __syncthreads();
+  if (threadIdx.x % 2 == 0) swap(mine, terse->rows[threadIdx.x + 1]);
+}
+
+TEST_F(Types, CompactVectors) {
+  Terse terse;
+  std::vector<ints> expected(100);
+  for (int i = 0; i != 100; ++i) {
+    terse.rows.emplace_back(i % 7, i);
+    expected[i ^ 1].assign(i % 7, 2 * i);
+  }
+  run(double_and_swap, terse, 100);
+  EXPECT_EQ(terse.rows, expected);
+}
+
 struct Sequences {
   std::vector<ints> nested;
   std::string text;

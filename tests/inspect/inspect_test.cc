@@ -122,6 +122,17 @@ TEST_F(Inspect, JsonSummaryAccountsForEveryByteOnce) {
   EXPECT_EQ(all["root"]["history"][1], std::int64_t{1} << 60);
 }
 
+struct Terse {
+  std::vector<std::vector<int>> rows;
+};
+FERRY_DESCRIBE(Terse, (rows, ferry::each(ferry::compact)));
+
+TEST_F(Inspect, ReadsCompactVectors) {
+  save(Terse{{{1, 2}, {}, {3}}});
+  EXPECT_EQ(json::parse(json_at("rows")), json::parse("[[1, 2], [], [3]]"));
+  EXPECT_THAT(show(), HasSubstr("vector<compact_vector<i32>>"));
+}
+
 TEST_F(Inspect, FollowsMemberPaths) {
   save_sample();
   EXPECT_EQ(json_at("points[1].xyz[1]"), "-5");

@@ -45,6 +45,25 @@ TEST_F(Partial, AnUpdateChangesTheNamedBytesAndNoOthers) {
   EXPECT_LT(bytes_up(), 50);
 }
 
+struct Terse {
+  ints items;
+  int after;
+};
+FERRY_DESCRIBE(Terse, (items, ferry::compact), after);
+
+TEST_F(Partial, ACompactVectorMayShrinkEitherWay) {
+  Terse terse{{1, 2, 3, 4}, 5};
+  auto on_gpu = ferry::upload(terse);
+  auto& flat = *on_gpu.root();
+  terse.items = {6, 7, 8};
+  on_gpu.update(terse, only(terse.items));
+  EXPECT_EQ(ints(flat.items.begin(), flat.items.end()), terse.items);
+  EXPECT_EQ(flat.after, 5);
+  flat.items.assign(flat.items.data(), 2);
+  on_gpu.download(terse, only(terse.items));
+  EXPECT_EQ(terse.items, (ints{6, 7}));
+}
+
 TEST_F(Partial, AMemberTakesAllThatItLeadsTo) {
   fluid.cells[4].tags[3] = fluid.walls[5] = -1;
   fluid.name[0] = 'l';

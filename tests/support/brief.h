@@ -44,8 +44,8 @@ void expect_same_plans(const auto& object, unsigned threads, bool native = false
   const auto are_equal = [](const detail::table& a, const detail::table& b, std::uint32_t i) {
     const auto fields = [i](const detail::table& all) {
       const block& next = all[i];
-      return std::tuple(next.address, next.count, next.spare, all[all.original(i)].link,
-                        next.parent, next.state, next.flags,
+      return std::tuple(next.walked() ? all.identity_of(next) : next.address, next.count,
+                        next.spare, all[all.original(i)].link, next.parent, next.state, next.flags,
                         next.walked() ? next.offset << 16 | next.gap : 0);
     };
     return fields(a) == fields(b);

@@ -18,6 +18,11 @@ void require(bool is_sound, const char* otherwise) {
   if (!is_sound) throw error(std::string("it is damaged: ") + otherwise + "; save it again");
 }
 
+std::uint64_t distance_in(type_kind kind, const std::byte* link) {
+  const auto word = detail::load<std::uint64_t>(link);
+  return kind == type_kind::compact_container ? detail::compact_word{word}.distance() : word;
+}
+
 }  // namespace
 
 saved_file::saved_file(std::span<const std::byte> bytes) : size(bytes.size()), budget(size) {
@@ -112,9 +117,9 @@ void saved_file::read_block(std::uint32_t parent, const slot& from, std::uint64_
     next.bytes = earlier.bytes;
     if (slots_in(next.type) != 0 || next.bytes > small_block) next.original = earlier.original;
   } else if (next.count = entry.value; next.count + entry.room != 0) {
-    next.offset = slot_offset + (kind == type_kind::choice
-                                     ? target.offset
-                                     : detail::load<std::uint64_t>(arena.data() + slot_offset));
+    next.offset =
+        slot_offset +
+        (kind == type_kind::choice ? target.offset : distance_in(kind, arena.data() + slot_offset));
     place(next, next.count + entry.room);
     if (slots_in(next.type) == 0 && next.bytes > small_block && kind != type_kind::choice) {
       next.original =

@@ -54,7 +54,8 @@ FERRY_WIDE __attribute__((flatten)) void run_with_masks(Loop loop) {
 template <class Loop>
 FERRY_INLINE void with_short_copy([[maybe_unused]] std::size_t size, Loop loop) {
 #ifdef __x86_64__
-  if (size < 128 && has_wide_vectors()) return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
+  if (size < 128 && has_wide_vectors())
+    return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
 #endif
   loop(plain_copy{});
 }

@@ -6,6 +6,17 @@
 #include <vector>
 
 namespace ferry::detail {
+namespace {
+
+void write_size(std::byte* slot, const block& record, std::uint64_t size) {
+  if (record.site().is_compact)
+    return store(slot, compact_word::of(load<compact_word>(slot).distance(), size));
+  store(slot + sizeof(std::int64_t), record.has(block::growable)
+                                         ? size_word::growing(size, record.capacity())
+                                         : size_word::fixed(size));
+}
+
+}  // namespace
 
 void send_picks(passage& link, const plan& from, const picks& chosen, arena_ends ends) {
   const table& records = from.records();
@@ -35,9 +46,7 @@ void send_picks(passage& link, const plan& from, const picks& chosen, arena_ends
   for (const pick& part : chosen.values) {
     const block& record = records[part.record];
     if (!may_resize(records, part) || record.site().storage != storage::sequence) continue;
-    store(ends.host + arena.slot_of(part.record) + sizeof(std::int64_t),
-          record.has(block::growable) ? size_word::growing(part.last, record.capacity())
-                                      : size_word::fixed(part.last));
+    write_size(ends.host + arena.slot_of(part.record), record, part.last);
   }
   link.follow_kernels();
   link.copy(ends, to_copy, cudaMemcpyHostToDevice);

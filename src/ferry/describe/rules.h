@@ -13,7 +13,18 @@ template <class... Types>
 struct type_list {};
 
 /// What a rule says a member is. `unstated` leaves that to the member's type.
-enum class shape : std::uint8_t { unstated, array, one, c_string, into, opaque, skip, each, when };
+enum class shape : std::uint8_t {
+  unstated,
+  array,
+  one,
+  c_string,
+  into,
+  opaque,
+  skip,
+  each,
+  when,
+  compact
+};
 
 /// Which ways data travels, as bits.
 enum direction : std::uint8_t { stays = 0, sends = 1, returns = 2, both_ways = 3 };
@@ -142,6 +153,9 @@ inline constexpr detail::rule<detail::shape::one> one{};
 
 /// Null, or zero-terminated text.
 inline constexpr detail::rule<detail::shape::c_string> c_string{};
+
+/// A vector that kernels see as a `compact_vector`, which makes many short ones quicker to read.
+inline constexpr detail::rule<detail::shape::compact> compact{};
 
 /// Bits sent as they are: a device pointer, a handle.
 inline constexpr detail::rule<detail::shape::opaque> opaque{};

@@ -41,7 +41,8 @@ void check_text_and_total(const flat<catalog>& packed, std::uint64_t room) {
 }
 
 void check_entry(const type_entry& type) {
-  require(type.kind <= type_kind::cursor && type.size <= max_bytes, "a type is of no known kind");
+  require(type.kind <= type_kind::compact_container && type.size <= max_bytes,
+          "a type is of no known kind");
   if (type.kind == type_kind::array) {
     require(type.parts.size() == 1 && type.parts[0].offset == 0, "an array has no one element");
     return;

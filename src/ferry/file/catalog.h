@@ -27,6 +27,7 @@ enum class type_kind : std::uint8_t {
   array_pointer,
   text_pointer,
   cursor,
+  compact_container,
 };
 
 /// A member or base class, the element of an array, or one of the types that a slot may lead to.

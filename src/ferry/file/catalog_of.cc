@@ -22,7 +22,7 @@ type_kind kind_of_slot(const site& first) {
     case shape::into:
       return type_kind::cursor;
     default:
-      return type_kind::container;
+      return first.is_compact ? type_kind::compact_container : type_kind::container;
   }
 }
 

@@ -8,6 +8,26 @@
 #include <type_traits>
 
 namespace ferry {
+namespace detail {
+
+FERRY_HD inline std::int64_t bytes_between(const void* from, const void* to) {
+  return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to) -
+                                   reinterpret_cast<std::uintptr_t>(from));
+}
+
+// Through an integer, or the optimiser could assume that the target lies inside `from`.
+template <class T>
+FERRY_HD T* at_distance(const void* from, std::int64_t bytes) {
+  const std::uintptr_t at =
+      reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(bytes);
+#ifdef __CUDA_ARCH__
+  return static_cast<T*>(__cvta_global_to_generic(at));
+#else
+  return reinterpret_cast<T*>(at);
+#endif
+}
+
+}  // namespace detail
 
 /// A pointer as it lies in an arena: the distance from its own address to its target.
 ///
@@ -30,8 +50,7 @@ class link {
   }
 
   FERRY_HD link& operator=(T* target) {
-    offset_ = target == nullptr ? detail::null_offset
-                                : static_cast<std::int64_t>(address(target) - address(this));
+    offset_ = target == nullptr ? detail::null_offset : detail::bytes_between(this, target);
     return *this;
   }
 
@@ -71,19 +90,7 @@ class link {
   }
 
  private:
-  FERRY_HD static std::uintptr_t address(const void* pointer) {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-  }
-
-  // Through an integer, or the optimiser could assume that the target lies inside this object.
-  FERRY_HD T* target() const {
-    const std::uintptr_t at = address(this) + static_cast<std::uintptr_t>(offset_);
-#ifdef __CUDA_ARCH__
-    return static_cast<T*>(__cvta_global_to_generic(at));
-#else
-    return reinterpret_cast<T*>(at);
-#endif
-  }
+  FERRY_HD T* target() const { return detail::at_distance<T>(this, offset_); }
 
   std::int64_t offset_ = detail::null_offset;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/flat/atomic.h>
+#include <ferry/flat/compact_vector.h>
 #include <ferry/flat/string.h>
 #include <ferry/flat/vector.h>
 #include <ferry/format/header.h>
@@ -8,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <type_traits>
 
 namespace ferry {
 
@@ -38,8 +40,10 @@ class spare {
   }
 
   /// Gives `vector` `count` new elements in place of those it had. Returns whether they fitted.
-  template <class Flat>
-  FERRY_HD bool assign(flat_vector<Flat>& vector, std::size_t count) const {
+  template <class Vector, class Flat = typename Vector::value_type>
+    requires std::is_same_v<Vector, flat_vector<Flat>> ||
+             std::is_same_v<Vector, compact_vector<Flat>>
+  FERRY_HD bool assign(Vector& vector, std::size_t count) const {
     Flat* const elements = allocate<Flat>(count);
     if (elements != nullptr) vector.assign(elements, count);
     return elements != nullptr;

@@ -63,6 +63,30 @@ struct size_word {
   }
 };
 
+/// The link and size of a compact vector, in one word.
+///
+///     | distance from the word, signed: 40 | size: 24 |
+struct compact_word {
+  static constexpr int size_bits = 24;
+
+  /// The size of one that a kernel gave this many elements, or more.
+  static constexpr std::uint64_t too_many = (1 << size_bits) - 1;
+
+  /// The largest arena in which every distance fits.
+  static constexpr std::uint64_t reach = std::uint64_t{1} << (63 - size_bits);
+
+  std::uint64_t bits = 0;
+
+  FERRY_HD static constexpr compact_word of(std::uint64_t distance, std::uint64_t size) {
+    return {distance << size_bits | (size < too_many ? size : too_many)};
+  }
+
+  FERRY_HD constexpr std::int64_t distance() const {
+    return static_cast<std::int64_t>(bits) >> size_bits;
+  }
+  FERRY_HD constexpr std::uint64_t size() const { return bits & too_many; }
+};
+
 /// The largest of some sizes. `std::max` of a list needs <algorithm>, which is slow to compile.
 template <class... Sizes>
 FERRY_HD constexpr std::size_t largest(Sizes... sizes) {

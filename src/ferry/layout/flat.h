@@ -2,6 +2,7 @@
 
 #include <ferry/describe/kind.h>
 #include <ferry/flat/array.h>
+#include <ferry/flat/compact_vector.h>
 #include <ferry/flat/complex.h>
 #include <ferry/flat/link.h>
 #include <ferry/flat/map.h>
@@ -88,7 +89,7 @@ constexpr bool keeps_its_type() {
   if constexpr (Rule::kind == shape::opaque) {
     return true;
   } else if constexpr (Rule::kind == shape::skip || Rule::kind == shape::when ||
-                       std::is_same_v<Rule, linking_rule>) {
+                       Rule::kind == shape::compact || std::is_same_v<Rule, linking_rule>) {
     return false;
   } else if constexpr (kind_is<T, kind::c_array>) {
     return keeps_its_type<std::remove_cv_t<held<T>>, rule_below<T, Rule>>();
@@ -183,6 +184,11 @@ constexpr auto flat_type() {
     static_assert(std::is_trivially_copyable_v<T>,
                   "ferry: ferry::opaque is for bits that can be copied; use ferry::skip");
     return std::type_identity<T>{};
+  } else if constexpr (Rule::kind == shape::compact) {
+    static_assert(kind_is<T, kind::sequence>,
+                  "ferry: ferry::compact is for a vector, deque or list; for those inside a "
+                  "container, write ferry::each(ferry::compact)");
+    return std::type_identity<compact_vector<flat_with<held<T>>>>{};
   } else if constexpr (kind_is<T, kind::unknown>) {
     static_assert(never<T>,
                   "ferry: cannot see inside this type; describe it with FERRY_DESCRIBE, or write "

@@ -32,8 +32,8 @@ std::vector<run> blanks_of(const layout& type, geometry in) {
     if ((bytes.travels & sends) != 0) covered.emplace_back(bytes.offset[in], bytes.size);
   }
   for (const slot& member : type.slots) {
-    const bool has_second_word = member.site->shape == shape::unstated || member.site->polymorphic;
-    if (!member.site->nested()) covered.emplace_back(member.offset[in], has_second_word ? 16 : 8);
+    if (!member.site->nested())
+      covered.emplace_back(member.offset[in], member.site->has_second_word() ? 16 : 8);
   }
   std::ranges::sort(covered);
   std::vector<run> blanks;

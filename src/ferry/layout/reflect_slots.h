@@ -137,7 +137,9 @@ const layout& reflect_sequence() {
   only.moves_to_shrink = !requires(C& c) { c.get_allocator(); };
   only.copies_to_grow = contiguous<C> && !movable_without_fail<held<C>>;
   only.terminated = kind_is<C, kind::string>;
-  return slot_layout(outline_of<C, Flat>(), only.terminated ? "string" : "vector", {&only, 1});
+  only.is_compact = Source::rule::kind == shape::compact;
+  const char* const name = only.is_compact ? "compact_vector" : "vector";
+  return slot_layout(outline_of<C, Flat>(), only.terminated ? "string" : name, {&only, 1});
 }
 
 template <class Map, class FlatEntry, class Source, class Environment>

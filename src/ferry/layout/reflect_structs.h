@@ -71,8 +71,9 @@ constexpr member_recipe reflect_member() {
   static_assert(!(passes_through<rule> || rule::kind == shape::each) ||
                     !kind_is<member, kind::scalar, kind::bytes, kind::aggregate, kind::described>,
                 "ferry: this rule is for pointers, and the member is not one; remove the rule");
-  static_assert(std::is_same_v<flat_with<member, rule>, flat_with<member, own_rule<T, Entry>>>,
-                "ferry: a rule that reads parent, root or context cannot contain opaque or skip");
+  static_assert(
+      std::is_same_v<flat_with<member, rule>, flat_with<member, own_rule<T, Entry>>>,
+      "ferry: a rule that reads parent, root or context cannot contain opaque, skip or compact");
   return {find_layout<member, source, typename Environment::template held_by<T>>(),
           offsets_in<T>::of[Index], rule::travels,
           std::is_const_v<std::remove_all_extents_t<member>>};

@@ -34,6 +34,7 @@ struct root_type {
   bool has_bools = false;
   bool has_opaque = false;
   bool has_nodes = false;
+  bool has_compact = false;
   std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
 
   /// The sizes of the last large walk, as a guess at the next one's.

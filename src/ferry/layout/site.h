@@ -142,6 +142,7 @@ struct site {
   bool starts_with_address = false;  ///< A pointer whose first word, on the host, is its target.
   bool read_only = false;            ///< The target is const.
   bool terminated = false;           ///< In an arena, a zero element follows the last.
+  bool is_compact = false;           ///< In an arena, its link and size share a word.
   bool polymorphic = false;          ///< In an arena, the target's type follows the link.
   bool keyed = false;                ///< A map or a set.
   bool has_values = false;           ///< A map.
@@ -158,6 +159,15 @@ struct site {
 
   /// Whether the target lies inside the slot, in an arena.
   bool nested() const { return storage >= storage::node; }
+
+  /// Whether a size or a tag follows its link, in an arena.
+  bool has_second_word() const { return (shape == shape::unstated && !is_compact) || polymorphic; }
+
+  /// Whether a rule may give it a capacity.
+  bool may_grow() const {
+    return shape == shape::array || (storage != storage::span && shape == shape::unstated &&
+                                     !terminated && !keyed && !is_compact);
+  }
 
   /// Whether others may lead to the target too.
   bool borrows() const { return storage <= storage::shared; }

@@ -24,7 +24,12 @@ FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, ge
       for (std::size_t i = s; i < size; i += slots, at += step) visit(at, word(i, offset + at));
     };
     const std::uint64_t link_at = type.slots[s].offset[in];
-    if (found.is_regular()) {
+    const site& how = *type.slots[s].site;
+    if (how.is_compact) {
+      each(link_at, [&](auto i, auto at) {
+        return compact_word::of(link(at, found.offset(i)), found.sizes(i).count).bits;
+      });
+    } else if (found.is_regular()) {
       each(link_at, [&](auto i, auto at) { return link(at, found.offset(i)); });
     } else {
       each(link_at, [&](auto i, auto at) {
@@ -32,7 +37,7 @@ FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, ge
       });
     }
 
-    if (type.slots[s].site->shape != shape::unstated) continue;
+    if (!how.has_second_word()) continue;
     const std::uint64_t size_at = link_at + sizeof(std::int64_t);
     if (found.kinds()[s].model.has(block::growable)) {
       each(size_at, [&](auto i, auto) {

@@ -34,7 +34,8 @@ struct chunk {
   throw error("arena", "it would be larger than the limit of 64 TiB", "check the counts");
 }
 
-/// Places the blocks within each chunk, gives each chunk its start, and then adds that to its blocks.
+/// Places the blocks within each chunk, gives each chunk its start, and then adds that to its
+/// blocks.
 class placer {
  public:
   explicit placer(table& records) : table_(records) {
@@ -131,7 +132,8 @@ class placer {
       share.size = offset + units * type.size[in];
       share.alignment = std::max(share.alignment, alignment);
       share.unfilled += record.spare * type.size[in];
-      share.cost += copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost;
+      share.cost +=
+          copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost;
       ++share.blocks;
       record.offset = offset;
       record.gap = gap;

@@ -43,6 +43,10 @@ plan::plan(std::span<const root> roots, detail::settings settings)
   walk(table_, roots_, settings_.demands.empty() ? detail_kept::brief : detail_kept::every_record);
   meet_demands();
   regions_ = place(table_, sizeof(header) + settings_.context.size(), settings_.spare);
+  if (regions_.size > compact_word::reach &&
+      std::ranges::any_of(roots_, &root_type::has_compact, &root::type)) {
+    throw error("arena", "with ferry::compact it may have at most 512 GiB", "remove that rule");
+  }
 }
 
 plan::plan(const plan& runs, split)

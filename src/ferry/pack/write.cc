@@ -134,6 +134,7 @@ class writer {
     const std::uint64_t at = member.offset[to_];
     const std::size_t count = rows.size;
     const bool is_cursor = how.shape == shape::into;
+    const bool is_compact = how.is_compact;
     const link_encoder link(to_, device_address_);
     if (how.storage != storage::raw) {
       prefetch_originals(table_, how, {rows.children, count}, index);
@@ -146,9 +147,10 @@ class writer {
       if (child.state == state::duplicate) target = table_.offset_of(child.link);
       if (is_cursor && child.state > state::empty)
         target += cursor_offset(rows.children[i] + index);
-      store(out + offset, link(offset, target, child.address != nullptr));
+      const std::uint64_t word = link(offset, target, child.address != nullptr);
+      store(out + offset, is_compact ? compact_word::of(word, child.count).bits : word);
     }
-    if (how.shape != shape::unstated && !how.polymorphic) return;
+    if (!how.has_second_word()) return;
     for (std::size_t i = 0; i != count; ++i) {
       const block& child = table_[rows.children[i] + index];
       const size_word size = child.has(block::growable)
@@ -208,8 +210,10 @@ piece clipped(const table& records, std::uint32_t i, byte_range within) {
   const block& record = records[i];
   const std::uint64_t size = record.type().size[records.arena_geometry];
   piece part = all_of(records, i);
-  if (record.offset + part.last * size > within.end) part.last = (within.end - record.offset) / size;
-  if (record.offset < within.begin) part.first = std::max(part.first, (within.begin - record.offset) / size);
+  if (record.offset + part.last * size > within.end)
+    part.last = (within.end - record.offset) / size;
+  if (record.offset < within.begin)
+    part.first = std::max(part.first, (within.begin - record.offset) / size);
   part.first = std::min(part.first, part.last);
   return part;
 }

@@ -55,7 +55,8 @@ bool bitmap::has_any(page_part part) const {
   const entry& known = directory_[place_of(part.page())];
   if (!is_used(known)) return false;
   std::uint64_t found = 0;
-  for_each_mask(part, [&](std::size_t index, std::uint64_t bits) { found |= known.words[index] & bits; });
+  for_each_mask(part,
+                [&](std::size_t index, std::uint64_t bits) { found |= known.words[index] & bits; });
   return found != 0;
 }
 

@@ -33,8 +33,8 @@ struct page_part {
   std::uint64_t bits;
 };
 
-/// A bit for every 8 bytes of some pages, which are made as they are needed. A set of bitmaps shares
-/// out all the pages, so that threads can fill them without atomics.
+/// A bit for every 8 bytes of some pages, which are made as they are needed. A set of bitmaps
+/// shares out all the pages, so that threads can fill them without atomics.
 class alignas(64) bitmap {
   struct entry {
     std::uint64_t key = 0;  ///< Its page's number plus the era in which it was made.
@@ -106,7 +106,8 @@ class alignas(64) bitmap {
   static constexpr std::uint64_t all_pages = page_part::limit / page_part::page_size;
   static constexpr std::uint32_t granule = 8;
   static constexpr std::uint32_t most_in_word = 56;
-  static constexpr std::size_t page_words = page_part::page_size / granule / 64 + 1;  // One is slack.
+  static constexpr std::size_t page_words =
+      page_part::page_size / granule / 64 + 1;  // One is slack.
   static constexpr std::size_t slab_pages = 32;
   static constexpr std::size_t slab_bytes = slab_pages * page_words * sizeof(std::uint64_t);
 

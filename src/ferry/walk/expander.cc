@@ -109,7 +109,8 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
   const std::uint64_t size = type.size[reader_.geometry()];
   const std::uint64_t terminator = how.terminated ? size : 0;
   seen_->add_each(count, [&](auto add) FERRY_INLINE_LAMBDA {
-    for (const std::uint8_t i : std::span(filled, count)) add(found.address[i], found.count[i] * size + terminator);
+    for (const std::uint8_t i : std::span(filled, count))
+      add(found.address[i], found.count[i] * size + terminator);
   });
 }
 

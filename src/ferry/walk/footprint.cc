@@ -38,7 +38,8 @@ void marks::add(const std::byte* address, std::uint64_t bytes) {
 
 footprint::footprint(unsigned threads)
     : bitmaps_(make_each<bitmap>(threads, [=](unsigned) { return bitmap(threads); })),
-      threads_(make_each<marks>(threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
+      threads_(make_each<marks>(
+          threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
 
 footprint::handle footprint::make(unsigned threads) {
   std::unique_ptr<footprint> used(kept.exchange(nullptr));
@@ -56,7 +57,8 @@ void footprint::recycle::operator()(footprint* used) const noexcept {
   used->first_.listed_.resize(0);
   used->first_.kept_clear_.resize(0);
   const bool is_settled = !used->has_helpers_ && !used->first_.has_parts_;
-  delete (is_settled && !used->is_bloated_ && bytes <= most_bytes_kept ? kept.exchange(used) : used);
+  delete (is_settled && !used->is_bloated_ && bytes <= most_bytes_kept ? kept.exchange(used)
+                                                                       : used);
 }
 
 void footprint::release() noexcept { delete kept.exchange(nullptr); }
@@ -148,11 +150,14 @@ bool footprint::touches(address_range range) const {
 
 bool footprint::finish() {
   if (!settle()) return false;
-  if (has_bitmaps_ && std::ranges::any_of(first_.listed_, [this](address_range next) { return touches_bitmaps(next); }))
+  if (has_bitmaps_ && std::ranges::any_of(first_.listed_, [this](address_range next) {
+        return touches_bitmaps(next);
+      }))
     return false;
   if (first_.kept_clear_.size() == 0) return true;
   join(first_.kept_clear_);
-  return std::ranges::none_of(first_.kept_clear_, [this](address_range next) { return touches(next); });
+  return std::ranges::none_of(first_.kept_clear_,
+                              [this](address_range next) { return touches(next); });
 }
 
 }  // namespace ferry::detail

@@ -13,8 +13,8 @@
 
 namespace ferry::detail {
 
-/// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread owns one bitmap, and
-/// marks there what the others have queued for it. It can err only towards doubt.
+/// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread owns one bitmap,
+/// and marks there what the others have queued for it. It can err only towards doubt.
 class footprint {
  public:
   struct recycle {
@@ -54,7 +54,7 @@ class footprint {
   std::vector<marks> threads_;
   marks& first_ = threads_[0];
   raw_vector<address_range> scratch_;
-  bool has_bitmaps_ = false;                ///< Otherwise they were all empty when it last settled.
+  bool has_bitmaps_ = false;               ///< Otherwise they were all empty when it last settled.
   std::atomic<bool> has_helpers_ = false;  ///< Other threads have had marks since then.
   std::atomic<bool> is_bloated_ = false;
 };

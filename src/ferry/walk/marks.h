@@ -31,19 +31,19 @@ class alignas(64) marks {
   marks(std::span<bitmap> bitmaps, std::size_t few)
       : only_(bitmaps.data()), few_(few), queues_(bitmaps.size() > 1 ? bitmaps.size() : 0) {}
 
-  /// Calls `loop(add)`, which calls `add(address, bytes)` on about `count` blocks that are not empty.
+  /// Calls `loop(add)`, which calls `add(address, bytes)` on about `count` blocks that are not
+  /// empty.
   template <class Loop>
   FERRY_INLINE void add_each(std::size_t count, Loop loop) {
     if (listed_.size() + count <= few_) {
-      return loop([this](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA {
-        listed_.push_back(range_of(address, bytes));
-      });
+      return loop([this](const std::byte* address, std::uint64_t bytes)
+                      FERRY_INLINE_LAMBDA { listed_.push_back(range_of(address, bytes)); });
     }
     has_parts_ = true;
     if (queues_.empty()) return add_through(bitmap::pen(*only_), loop);
-    add_through([queues = queues_.data(), size = queues_.size()](page_part next) FERRY_INLINE_LAMBDA {
-      queues[bitmap::owner(next, size)].push_back(next);
-    }, loop);
+    add_through([queues = queues_.data(), size = queues_.size()](page_part next)
+                    FERRY_INLINE_LAMBDA { queues[bitmap::owner(next, size)].push_back(next); },
+                loop);
   }
 
   void add(const std::byte* address, std::uint64_t bytes);

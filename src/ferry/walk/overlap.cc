@@ -258,14 +258,16 @@ bool number_regions(table& records, std::span<findings> by_task) {
 /// Moves regions and aliases to the table.
 void keep(table& records, std::span<findings> by_task) {
   std::vector<std::size_t> starts(by_task.size() + 1);
-  for (std::size_t t = 0; t != by_task.size(); ++t) starts[t + 1] = starts[t] + by_task[t].aliases.size();
+  for (std::size_t t = 0; t != by_task.size(); ++t)
+    starts[t + 1] = starts[t] + by_task[t].aliases.size();
   records.aliases.resize(0);
   records.aliases.resize(starts.back());
   run_tasks(starts.back() > 8192 ? records.threads : 1, by_task.size(), [&](std::size_t t) {
     const findings found = std::move(by_task[t]);
     for (const region& next : found.regions) {
       records[next.index] = next.record;
-      for (std::size_t i = next.first_alias; i != next.last_alias; ++i) found.aliases[i].leader = next.index;
+      for (std::size_t i = next.first_alias; i != next.last_alias; ++i)
+        found.aliases[i].leader = next.index;
     }
     std::ranges::copy(found.aliases, records.aliases.begin() + starts[t]);
   });

@@ -13,7 +13,8 @@
 
 namespace ferry::detail {
 
-/// The work that a record stands for: `units` things to do, from `first` on, which cost `cost` in all.
+/// The work that a record stands for: `units` things to do, from `first` on, which cost `cost` in
+/// all.
 struct weight {
   std::uint64_t units = 0;
   std::uint64_t cost = 0;
@@ -111,7 +112,8 @@ class partition {
         if (cost <= low || mine.cost_before >= high) return;
         if (mine.cost_before < low)
           mine.first += share(work.units, low - mine.cost_before, work.cost);
-        if (cost > high) mine.last = work.first + share(work.units, high - mine.cost_before, work.cost);
+        if (cost > high)
+          mine.last = work.first + share(work.units, high - mine.cost_before, work.cost);
       }
       if (work.cost != 0 && mine.first != mine.last) visit(mine);
     });

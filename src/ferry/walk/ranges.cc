@@ -208,10 +208,13 @@ bool bitmaps_clear(const table& records, std::span<const wave> suspects) {
        step = std::min(4 * step, footprint::round_size)) {
     const std::uint32_t start = std::exchange(next, next + std::min(step, all.last - next));
     run_ranges(records.threads, next - start, grain, [&](std::size_t first, std::size_t last) {
-      const wave part{static_cast<std::uint32_t>(start + first), static_cast<std::uint32_t>(start + last)};
+      const wave part{static_cast<std::uint32_t>(start + first),
+                      static_cast<std::uint32_t>(start + last)};
       seen->mine().add_each(last - first, [&](auto add) FERRY_INLINE_LAMBDA {
-        for_each_range(records, part, [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t)
-                           FERRY_INLINE_LAMBDA { add(reinterpret_cast<const std::byte*>(begin), bytes); });
+        for_each_range(
+            records, part,
+            [&](std::uintptr_t begin, std::uint64_t bytes, std::uint32_t)
+                FERRY_INLINE_LAMBDA { add(reinterpret_cast<const std::byte*>(begin), bytes); });
       });
     });
     if (!seen->settle()) return false;

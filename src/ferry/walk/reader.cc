@@ -1,5 +1,6 @@
 // Reads each kind of slot, and says what is wrong with it.
 
+#include <ferry/flat/link.h>
 #include <ferry/format/header.h>
 #include <ferry/layout/dynamic_type.h>
 #include <ferry/walk/reader.h>
@@ -53,6 +54,12 @@ void reader::fail_overflow(position member, std::uint64_t needed, std::uint64_t 
        "needs " + to_string(needed) + " elements, and its capacity is " + to_string(capacity),
        "raise the capacity to at least " + to_string(needed)},
       needed);
+}
+
+void reader::fail_too_long(position member) {
+  fail(member,
+       "a compact vector holds at most " + to_string(compact_word::too_many - 1) + " elements",
+       "remove ferry::compact");
 }
 
 std::uint64_t reader::alignment_of(position member, const rule_result& rule) {
@@ -155,8 +162,9 @@ extent reader::read_slot(position member) {
   const std::byte* const address = member.in->element + member.at->offset[geometry()];
   if (first.nested()) return read_nested(member, first, address);
   if (first.shape != shape::unstated) return read_pointer(member, address);
-  return side_.what == side::host ? read_host_container(member, first, address)
-                                  : read_flat_container(member, first, address);
+  if (side_.what == side::host) return read_host_container(member, first, address);
+  return first.is_compact ? read_compact(member, first, address)
+                          : read_flat_container(member, first, address);
 }
 
 rule_result reader::evaluate(position member, const site& first) {
@@ -249,22 +257,32 @@ extent reader::read_host_container(position member, const site& first, const std
                  (rule.capacity < 0 ? to_string(rule.capacity) : to_string(found.capacity)),
              "keep it from 0 to 2^31 - 1");
       }
-      if (first.storage == storage::span || first.terminated || first.keyed) {
-        fail(member, "only vectors, deques and lists can grow", "remove ferry::capacity");
+      if (!first.may_grow()) {
+        fail(member, "only vectors, deques and lists can grow, and not compact ones",
+             "remove ferry::capacity");
       }
     }
   }
   if (found.count == 0) found.address = address;
   if (found.address == nullptr)
     fail(member, "null with a size of " + to_string(found.count), "correct it");
+  if (first.is_compact && found.count >= compact_word::too_many) fail_too_long(member);
   if (found.capacity >= small_count) check_size(member, found);
+  return found;
+}
+
+extent reader::read_compact(position member, const site& first, const std::byte* address) {
+  const compact_word word{load<std::uint64_t>(address)};
+  if (word.size() == compact_word::too_many) fail_too_long(member);
+  const extent found{at_distance<const std::byte>(address, word.distance()), word.size(),
+                     word.size(), 1, &first};
+  if (found.count != 0) check_bounds(member, found);
   return found;
 }
 
 extent reader::read_flat_container(position member, const site& first, const std::byte* address) {
   const size_word size{load<std::uint64_t>(address + sizeof(std::int64_t))};
-  const bool is_vector = first.storage != storage::span && !first.terminated && !first.keyed;
-  if (!is_vector && (size.growable() || size.refused())) {
+  if (!first.may_grow() && (size.growable() || size.refused())) {
     fail(member, "its size is damaged", stray_write);
   }
   if (size.refused()) {

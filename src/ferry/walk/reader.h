@@ -106,6 +106,7 @@ class reader final : public scope {
   extent read_pointer(position member, const std::byte* address);
   extent read_nested(position member, const site& first, const std::byte* address);
   extent read_host_container(position member, const site& first, const std::byte* address);
+  extent read_compact(position member, const site& first, const std::byte* address);
   extent read_flat_container(position member, const site& first, const std::byte* address);
   contents pointer_contents(position member, const rule_result& rule, const std::byte* address);
   void count_array(position member, const rule_result& rule, extent& found);
@@ -114,6 +115,7 @@ class reader final : public scope {
   void check_bounds(position member, const extent& found);
   void check_size(position member, const extent& found);
   [[noreturn]] void fail_bounds(position member, const extent& found);
+  [[noreturn]] void fail_too_long(position member);
   [[noreturn]] void fail_overflow(position member, std::uint64_t needed, std::uint64_t capacity);
 
   position slot_at(const spot& member);

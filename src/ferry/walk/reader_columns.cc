@@ -1,6 +1,7 @@
 // Reads one slot of many elements at once, if all of them are plain.
 
 #include <ferry/base/wide_vectors.h>
+#include <ferry/flat/link.h>
 #include <ferry/format/header.h>
 #include <ferry/walk/reader.h>
 
@@ -18,12 +19,14 @@ struct summary {
   std::uint64_t count_bits;
 };
 
-FERRY_INLINE summary summarise(const column& found, std::size_t size, std::uintptr_t base, std::uint64_t unit, std::uint64_t terminator) {
+FERRY_INLINE summary summarise(const column& found, std::size_t size, std::uintptr_t base,
+                               std::uint64_t unit, std::uint64_t terminator) {
   std::uint64_t lowest = max_bytes;
   std::uint64_t highest = 0;
   std::uint64_t offset_bits = 0;
   std::uint64_t count_bits = 0;
-#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(| : offset_bits, count_bits)
+#pragma omp simd reduction(min : lowest) reduction(max : highest) \
+    reduction(| : offset_bits, count_bits)
   for (std::size_t i = 0; i < size; ++i) {
     const std::uint64_t count = found.count[i];
     const std::uint64_t is_filled = -std::uint64_t{count != 0};
@@ -38,6 +41,15 @@ FERRY_INLINE summary summarise(const column& found, std::size_t size, std::uintp
   return {lowest, highest, offset_bits, count_bits};
 }
 
+void compact_column(const strided& elements, std::uint64_t offset, column& out) {
+  std::size_t i = 0;
+  elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+    const compact_word word{load<std::uint64_t>(in.element + offset)};
+    out.address[i] = at_distance<const std::byte>(in.element + offset, word.distance());
+    out.count[i++] = word.size();
+  });
+}
+
 }  // namespace
 
 /// A host container gives its count too.
@@ -49,7 +61,8 @@ FERRY_INLINE void reader::address_column(const strided& elements, const slot& me
     // Few arrays are null, and the sum for a null link is no address at all.
     std::uintptr_t bits = 0;
     elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
-      const std::uintptr_t target = reinterpret_cast<std::uintptr_t>(in.element + offset) + load<std::uintptr_t>(in.element + offset);
+      const std::uintptr_t target = reinterpret_cast<std::uintptr_t>(in.element + offset) +
+                                    load<std::uintptr_t>(in.element + offset);
       *next++ = reinterpret_cast<const std::byte*>(target);
       bits |= target - 1;
     });
@@ -109,6 +122,10 @@ bool reader::read_column(const strided& elements, const slot& member, column& ou
     return true;
   }
   if (!how.is_plain || !rule_column(elements, member, out)) return false;
+  if (how.is_compact && side_.what != side::host) {
+    compact_column(elements, offset, out);
+    return column_is_in_bounds(how, size, out);
+  }
   address_column(elements, member, out);
   if (how.shape == shape::one) {
     for (std::size_t i = 0; i != size; ++i) out.count[i] = out.address[i] != nullptr ? 1 : 0;
@@ -135,8 +152,7 @@ bool reader::rule_column(const strided& elements, const slot& member, column& ou
   if (how.shape == shape::array) std::fill(rules.counts, out.count + size, out.count[0]);
   if (rules.capacities == out.capacity) return rules.low_bits == 0;
 
-  out.grows = out.may_grow && rules.capacities == out.capacity + evaluated && !how.terminated &&
-              (how.shape == shape::array || how.storage == storage::sequence);
+  out.grows = out.may_grow && rules.capacities == out.capacity + evaluated && how.may_grow();
   if (!out.grows) return false;
   std::fill(rules.capacities, out.capacity + size, out.capacity[0]);
   std::uint64_t odd = rules.low_bits;
@@ -149,7 +165,8 @@ bool reader::column_is_in_bounds(const site& how, std::size_t size, column& foun
   const std::uint64_t low_bits = how.target->alignment[geometry()] - 1;
   const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
   const std::uint64_t terminator = how.terminated ? unit : 0;
-  const auto [lowest, highest, offset_bits, count_bits] = with_wide_vectors([&]() FERRY_INLINE_LAMBDA { return summarise(found, size, base, unit, terminator); });
+  const auto [lowest, highest, offset_bits, count_bits] = with_wide_vectors(
+      [&]() FERRY_INLINE_LAMBDA { return summarise(found, size, base, unit, terminator); });
   // Sums cannot have wrapped round if their terms were this small.
   const bool is_modest =
       offset_bits < max_bytes && count_bits < small_count && unit <= max_bytes / small_count;

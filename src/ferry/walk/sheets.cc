@@ -18,7 +18,9 @@ std::uint64_t count_slots(const table& records, std::span<const std::uint32_t> p
 }
 
 void add_sheets(table& records, std::span<const std::uint32_t> parents, std::uint64_t total) {
-  const std::uint64_t length = std::clamp<std::uint64_t>(total / 128, records.side.what == side::host ? column_length : 8 * column_length, longest_sheet);
+  const std::uint64_t length = std::clamp<std::uint64_t>(
+      total / 128, records.side.what == side::host ? column_length : 8 * column_length,
+      longest_sheet);
   records.sheets.reserve(records.sheets.size() + total / length + 1);
   std::uint32_t next = records.size();
   for (const std::uint32_t i : parents) {

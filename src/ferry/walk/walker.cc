@@ -60,12 +60,13 @@ bool walker::may_add(std::uint64_t slots) {
   return !has_stopped_;
 }
 
-/// Once a walk is large it will probably be as large as the last, and growing in steps is slow. Regions may
-/// come on top.
+/// Once a walk is large it will probably be as large as the last, and growing in steps is slow.
+/// Regions may come on top.
 void walker::extend(std::uint64_t more) {
   const std::uint64_t size = table_.size() + more;
   if (size > wide && table_.size() <= wide) {
-    const auto likely = std::max<std::uint64_t>(size, first_.last_records.load(std::memory_order_relaxed));
+    const auto likely =
+        std::max<std::uint64_t>(size, first_.last_records.load(std::memory_order_relaxed));
     table_.records.reserve(likely + likely / 4);
   }
   table_.records.resize(size);
