@@ -1,3 +1,4 @@
+#include <ferry/base/copy.h>
 #include <ferry/format/error.h>
 #include <ferry/walk/leaves.h>
 #include <ferry/walk/read_leaves.h>
@@ -197,6 +198,8 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
   column found;
   for (std::size_t row = 0; row < part.rows; row += column_length) {
     const strided elements = rows.take(part.column_from(row));
+    for (std::uint64_t at = 0; at < elements.size() * elements.stride; at += 64)
+      prefetch_at<false, cache::second>(elements.starts[0].element, 4 * prefetch_distance + at);
     for (std::size_t s = 0; s != slots.size(); ++s) {
       if (!arena.read_column(elements, slots[s], found)) return false;
       hulls[s] = {std::min(hulls[s].begin, found.hull.begin),
