@@ -24,6 +24,13 @@ enum class cache : std::uint8_t { second = 2, first = 3 };
 template <bool ForWriting = false, cache Into = cache::first>
 FERRY_INLINE void prefetch_at(const std::byte* start, std::uint64_t offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(start) + offset;
+#ifdef __x86_64__
+  // The builtin only reads, unless a flag names a processor. Those without this one ignore it.
+  if constexpr (ForWriting) {
+    asm("prefetchw (%0)" : : "r"(address));
+    return;
+  }
+#endif
   __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting, static_cast<int>(Into));
 }
 
