@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <random>
+#include <span>
 #include <vector>
 
 namespace {
@@ -31,9 +32,10 @@ std::vector<address_range> ranges_apart(std::mt19937_64& random, std::size_t cou
 bool are_apart(const std::vector<address_range>& all, unsigned threads, address_range clear = {}) {
   const footprint::handle seen = footprint::make(threads);
   const auto add = [&](std::size_t first, std::size_t last) {
-    for (; first != last; ++first)
-      seen->mine().add(reinterpret_cast<const std::byte*>(all[first].begin),
-                       all[first].end - all[first].begin);
+    seen->mine().add_each(last - first, [&](auto add_one) {
+      for (const address_range range : std::span(all).subspan(first, last - first))
+        add_one(reinterpret_cast<const std::byte*>(range.begin), range.end - range.begin);
+    });
   };
   add(0, all.size() / 3);
   ferry::detail::run_ranges(threads, all.size() - all.size() / 3, 16, [&](auto first, auto last) {

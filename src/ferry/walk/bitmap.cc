@@ -5,7 +5,7 @@
 
 namespace ferry::detail {
 
-bitmap::bitmap(unsigned count) : find_{nullptr, 0, golden_ratio * count, all_pages} { rehash(16); }
+bitmap::bitmap(unsigned count) : find_{nullptr, 0, golden_ratio / count, all_pages} { rehash(16); }
 
 /// Calls `visit(index, bits)` on each word of a page that has some of a part.
 template <class Visit>

@@ -54,12 +54,12 @@ class alignas(64) bitmap {
   };
 
  public:
-  /// It is one of a set of `count`.
+  /// It is one of a set of `count`, which is a power of two.
   explicit bitmap(unsigned count);
 
   /// Which of a set of `count` has a part's page.
   FERRY_INLINE static std::size_t owner(page_part part, std::uint64_t count) {
-    return std::uint64_t{part.page() * golden_ratio} * count >> 32;
+    return part.page() & (count - 1);
   }
 
   /// Adds parts, with what it needs for that in registers.

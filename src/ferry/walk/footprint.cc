@@ -3,6 +3,7 @@
 #include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace ferry::detail {
@@ -32,12 +33,8 @@ void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
 
 }  // namespace
 
-void marks::add(const std::byte* address, std::uint64_t bytes) {
-  add_each(1, [&](auto add_one) { add_one(address, bytes); });
-}
-
 footprint::footprint(unsigned threads)
-    : bitmaps_(make_each<bitmap>(threads, [=](unsigned) { return bitmap(threads); })),
+    : bitmaps_(make_each<bitmap>(std::bit_ceil(threads), [=](unsigned) { return bitmap(std::bit_ceil(threads)); })),
       threads_(make_each<marks>(
           threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
 
@@ -75,20 +72,20 @@ void footprint::drain(std::size_t owner, std::span<marks> senders) {
   constexpr std::size_t ahead = 16 * per_line;
   std::size_t count = 0;
   for (const marks& from : senders) {
-    const raw_vector<page_part>& queue = from.queues_[owner];
+    const std::span<const page_part> queue = from.queues_[owner].parts();
     for (std::size_t i = 0; i < std::min(ahead / 2, queue.size()); i += per_line)
       __builtin_prefetch(&queue[i]);
     count += queue.size();
   }
-  if (count * sizeof(page_part) * threads_.size() > most_bytes_kept) is_bloated_ = true;
+  if (count * sizeof(page_part) * bitmaps_.size() > most_bytes_kept) is_bloated_ = true;
   bitmap::pen add(bitmaps_[owner]);
   for (marks& from : senders) {
-    for (const page_part& next : from.queues_[owner]) {
+    for (const page_part& next : from.queues_[owner].parts()) {
       __builtin_prefetch(&next + ahead);
       add(next);
     }
   }
-  for (marks& from : senders) from.queues_[owner].resize(0);
+  for (marks& from : senders) from.queues_[owner].clear();
 }
 
 /// Sorts the ranges, and joins those that overlap. Returns whether any did.
@@ -121,7 +118,7 @@ bool footprint::gather() {
   if (!std::exchange(first_.has_parts_, false) && !helpers_have_parts) return true;
   has_bitmaps_ = true;
   std::size_t own = 0;
-  for (const raw_vector<page_part>& queue : first_.queues_) own += queue.size();
+  for (const part_queue& queue : first_.queues_) own += queue.parts().size();
   const std::span senders = std::span(threads_).first(helpers_have_parts ? threads_.size() : 1);
   run_tasks(helpers_have_parts || own > worth_threads ? threads_.size() : 1, first_.queues_.size(),
             [&](std::size_t owner) { drain(owner, senders); });

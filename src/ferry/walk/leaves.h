@@ -13,7 +13,7 @@
 namespace ferry::detail {
 
 /// Passes may look this many leaves ahead, so the last one is followed by as many empty ones.
-inline constexpr std::size_t leaf_lookahead = 64;
+inline constexpr std::size_t leaf_lookahead = 128;
 
 /// What all the leaves of one slot of a sheet have in common.
 struct leaf_kind {

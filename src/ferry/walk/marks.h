@@ -24,6 +24,26 @@ FERRY_INLINE void for_each_part(address_range range, Visit visit) {
   }
 }
 
+/// What one thread has for one bitmap.
+class alignas(64) part_queue {
+ public:
+  FERRY_INLINE void push(page_part part) {
+    if (next_ == end_) [[unlikely]]
+      grow();
+    *next_++ = part;
+  }
+
+  std::span<const page_part> parts() const { return {memory_.data(), next_}; }
+  void clear() { next_ = memory_.data(); }
+
+ private:
+  void grow();
+
+  page_part* next_ = nullptr;
+  page_part* end_ = nullptr;
+  raw_vector<page_part> memory_;
+};
+
 /// Where one thread reports the memory of its blocks to a `footprint`. Large ones, and the first
 /// `few`, are only listed. The rest are queued for the bitmaps, unless there is only one.
 class alignas(64) marks {
@@ -40,10 +60,7 @@ class alignas(64) marks {
                       FERRY_INLINE_LAMBDA { listed_.push_back(range_of(address, bytes)); });
     }
     has_parts_ = true;
-    if (queues_.empty()) return add_through(bitmap::pen(*only_), loop);
-    add_through([queues = queues_.data(), size = queues_.size()](page_part next)
-                    FERRY_INLINE_LAMBDA { queues[bitmap::owner(next, size)].push_back(next); },
-                loop);
+    queues_.empty() ? add_through<bitmap::pen>(*only_, loop) : add_through<router>(queues_, loop);
   }
 
   void add(const std::byte* address, std::uint64_t bytes);
@@ -54,28 +71,35 @@ class alignas(64) marks {
  private:
   friend class footprint;
 
-  static constexpr std::uint64_t large_block = 16 << 10;
+  struct router {
+    FERRY_INLINE void operator()(page_part next) const { queues[bitmap::owner(next, queues.size())].push(next); }
+
+    std::span<part_queue> queues;
+  };
 
   static address_range range_of(const std::byte* address, std::uint64_t bytes) {
     const auto begin = reinterpret_cast<std::uintptr_t>(address);
     return {begin, begin + bytes};
   }
 
-  template <class Send, class Loop>
-  FERRY_INLINE void add_through(Send send, Loop& loop) {
+  template <class Send, class Target, class Loop>
+  FERRY_INLINE void add_through(Target& target, Loop& loop) {
+    Send send{target};
     loop([&](const std::byte* address, std::uint64_t bytes) FERRY_INLINE_LAMBDA {
       const address_range range = range_of(address, bytes);
       if (page_part::is_one(range.begin, range.end - 1)) [[likely]]
         return send(page_part::from_to(range.begin, range.end - 1));
-      if (bytes >= large_block || range.end > page_part::limit) return listed_.push_back(range);
-      for_each_part(range, [&](page_part next) FERRY_INLINE_LAMBDA { send(next); });
+      add_across_pages(range);
+      send = Send{target};  // What it keeps in registers may have moved.
     });
   }
+
+  void add_across_pages(address_range range);
 
   bitmap* only_;
   std::size_t few_;
   bool has_parts_ = false;  ///< Since the footprint last settled.
-  std::vector<raw_vector<page_part>> queues_;
+  std::vector<part_queue> queues_;
   raw_vector<address_range> listed_;
   raw_vector<address_range> kept_clear_;
 };

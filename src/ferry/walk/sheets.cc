@@ -118,7 +118,7 @@ strided sheet_rows::take(std::size_t count) {
     return {{taken_.frames, 1}, count, stride_};
   }
   for (std::size_t i = 0; i != count; ++pointers_) {
-    const leaf later = *std::min(pointers_ + leaf_lookahead / 2, last_pointer_);
+    const leaf later = *std::min(pointers_ + leaf_lookahead / 4, last_pointer_);
     prefetch_at(later.address(), 0);
     prefetch_at(later.address(), stride_ - 1);
     taken_.frames[i] = next_;
