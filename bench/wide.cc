@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <span>
 #include <string>
 
 #include "bench/baselines/bins_by_hand.h"
@@ -31,6 +32,20 @@ bins_workload power_law() {
   return {lengths, heap::shuffled};
 }
 
+/// A table that also has, as a member, the pool that its arrays are slices of.
+struct PooledTable {
+  std::span<std::uint32_t> pool;
+  int size;
+  Bin* bins;
+};
+FERRY_DESCRIBE(PooledTable, pool, size, (bins, ferry::array(self.size)));
+
+struct pooled_workload : bins_workload {
+  pooled_workload() : bins_workload(uniform_lengths(count, 1, 32), heap::one_pool) {}
+
+  PooledTable root{pool, bins_workload::root.size, bins_workload::root.bins};
+};
+
 template <class Way>
 void add_shape(group& group, const char* name, auto make) {
   add_round_trip<Way>(group.workload(name, make), {2, 1});
@@ -40,7 +55,8 @@ const registration wide("wide", "awkward shapes of 250,000 arrays or nodes", [](
   add_shape<hand_bins>(group, "one-huge", one_huge);
   add_shape<hand_bins>(group, "power-law", power_law);
   add_shape<hand_bins>(group, "16-heaps", bins_shape{"", count, 1, 32, heap::many_threads});
-  add_shape<hand_pool>(group, "one-pool", bins_shape{"", count, 1, 32, heap::one_pool});
+  add_shape<hand_pool>(group, "own-pool", [] { return pooled_workload(); });
+  add_shape<hand_pool>(group, "other-pool", bins_shape{"", count, 1, 32, heap::one_pool});
   add_shape<hand_rows<std::string>>(group, "words",
                                     [] { return rows_workload<std::string>(count, 8); });
   add_shape<hand_list>(group, "list", [] { return tree_workload(linked_list(count)); });

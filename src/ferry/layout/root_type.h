@@ -12,7 +12,7 @@ namespace ferry::detail {
 
 /// What a walk found of blocks that are the same memory.
 enum class sharing : std::uint8_t {
-  none,
+  none,     ///< Or only slices of pools.
   repeats,  ///< Only whole objects, all of which travel both ways.
   any,
 };

@@ -20,9 +20,9 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
   copy_bytes(Out ? host : arena, Out ? arena : host, part.size(), streaming);
 }
 
-/// Asks for the memory of later leaves, which may be anywhere. Their elements are of `size` bytes. The
-/// number of requests depends on the `typical` leaf, because a loop over each one's lines would be
-/// mispredicted.
+/// Asks for the memory of later leaves, which may be anywhere. Their elements are of `size` bytes.
+/// The number of requests depends on the `typical` leaf, because a loop over each one's lines would
+/// be mispredicted.
 template <bool Out, std::size_t Width>
 FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t typical) {
   const leaf soon = now[Out && Width <= 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];

@@ -67,7 +67,7 @@ class node_finder {
       if (!mark_nodes(table_, {marked, graph_.size()}, *seen)) return false;
       marked = graph_.size();
     }
-    table_.is_shared = known_ && known_->has_repeats();
+    table_.is_shared |= known_ && known_->has_repeats();
     std::fill_n(graph_.addresses.end(), node_graph::lookahead, nullptr);
     return seen == nullptr || mark_nodes(table_, {marked, graph_.size()}, *seen);
   }

@@ -34,7 +34,8 @@ void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
 }  // namespace
 
 footprint::footprint(unsigned threads)
-    : bitmaps_(make_each<bitmap>(std::bit_ceil(threads), [=](unsigned) { return bitmap(std::bit_ceil(threads)); })),
+    : bitmaps_(make_each<bitmap>(std::bit_ceil(threads),
+                                 [=](unsigned) { return bitmap(std::bit_ceil(threads)); })),
       threads_(make_each<marks>(
           threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
 

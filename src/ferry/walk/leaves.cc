@@ -16,7 +16,8 @@ leaf_kind kind_of(const slot& member, const sheet& part, bool is_growable, geome
   block filled = model;
   filled.count = 1;
   const std::uint64_t size = how.target->size[in];
-  return {size, how.terminated ? size : 0, alignment_in(in, filled) - 1, group_of(filled), model};
+  return {size,   how.terminated ? size : 0, alignment_in(in, filled) - 1, group_of(filled), model,
+          nullptr};
 }
 
 void spell_out(const table& records, const sheet& part, table& out) {
@@ -43,8 +44,13 @@ void spell_out(const table& records, const sheet& part, table& out) {
       record.spare = found.sizes(i).spare;
       const std::uint64_t offset = found.offset(i++);
       if (record.capacity() == 0) continue;
-      const std::uint64_t end = offset + record.capacity() * kind.size + kind.terminator;
       record.offset = offset;
+      if (kind.pool != nullptr) {
+        record.state = state::alias;
+        record.flags |= block::contested;
+        continue;
+      }
+      const std::uint64_t end = offset + record.capacity() * kind.size + kind.terminator;
       record.gap = offset - std::exchange(ends[group_of(record)], end);
       record.state = state::placed;
       if (record.count != 0 && record.site().storage == storage::sequence &&
@@ -60,11 +66,13 @@ void spell_out(const table& records, const sheet& part, table& out) {
 leaf_column::leaf_column(const table& records, const sheet& part)
     : table_(records),
       first_(part.children.first - records.size()),
-      slots_(part.type->slots.size()) {
+      slots_(part.type->slots.size()),
+      has_pools_(part.has_pools) {
   for (const group which : all_groups) tallies_[which].end = part.shares[which].start;
   for (std::size_t s = 0; s != slots_; ++s) {
-    const leaf_kind& kind = kinds_[s] =
+    leaf_kind& kind = kinds_[s] =
         kind_of(part.type->slots[s], part, (part.growable >> s & 1) != 0, records.arena_geometry);
+    if (has_pools_ && part.pools[s] != 0) kind.pool = &records[part.pools[s]];
     const leaf_kind& first = kinds_[0];
     are_kinds_dense_ &=
         kind.terminator == 0 && kind.low_bits == first.low_bits && (kind.size & kind.low_bits) == 0;
@@ -89,7 +97,7 @@ void leaf_column::place_any(std::size_t i) {
 }
 
 /// Most leaves are short and in the first slot's group, whose tally can then stay in registers.
-template <bool Pads, class Kinds>
+template <bool Pads, bool Pools, class Kinds>
 FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   tally& main = tallies_[kinds[0].where];
   std::uint64_t end = main.end;
@@ -98,6 +106,14 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   const leaf* const all = leaves();
   const auto take = [&](std::size_t i, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
     const std::uint64_t count = all[i].count();
+    if (Pools && kind.pool != nullptr) {
+      const std::uint64_t distance = reinterpret_cast<std::uintptr_t>(all[i].address()) -
+                                     reinterpret_cast<std::uintptr_t>(kind.pool->address);
+      offsets_[i] = choose(count != 0, kind.pool->offset + distance, empty_target);
+      bytes_[i] = 0;
+      ++others;
+      return;
+    }
     if (count - 1 < leaf::most_elements && kind.where == kinds[0].where) [[likely]] {
       if (Pads) end = (end + kind.low_bits) & ~kind.low_bits;
       if (Pads) low_bits |= kind.low_bits;
@@ -128,14 +144,17 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
 
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
-  has_empty_leaves_ = has_other_leaves_ = false;
+  has_empty_leaves_ = false;
+  has_other_leaves_ = has_pools_;
   for (std::size_t at = 0; at < size_ * sizeof(leaf); at += 64)
     prefetch_at(reinterpret_cast<const std::byte*>(leaves()), prefetch_distance + at);
-  if (are_kinds_alike_) {
+  if (has_pools_) {
+    place<true, true>(kinds());
+  } else if (are_kinds_alike_) {
     const std::array only{kinds_[0]};
-    are_kinds_dense_ ? place<false>(only) : place<true>(only);
+    are_kinds_dense_ ? place<false, false>(only) : place<true, false>(only);
   } else {
-    are_kinds_dense_ ? place<false>(kinds()) : place<true>(kinds());
+    are_kinds_dense_ ? place<false, false>(kinds()) : place<true, false>(kinds());
   }
 }
 
@@ -144,6 +163,7 @@ void measure_leaves(const table& records, sheet& part) {
   for (std::size_t row = 0; row < part.rows; row += column_length)
     leaves.advance(part.column_from(row));
   part.sizes = leaves.tallies();
+  for (const tally& next : part.sizes) part.filled += part.type->points_at_leaves ? next.blocks : 0;
 }
 
 void spell_out_leaves(const table& records, table& out) {
@@ -152,6 +172,12 @@ void spell_out_leaves(const table& records, table& out) {
     spell_out(records, part, out);
     return true;
   });
+  for (const sheet& part : records.sheets) {
+    for (std::uint32_t i = part.children.first; part.has_pools && i != part.children.last; ++i) {
+      if (out[i].state == state::alias)
+        out.aliases.push_back({i, part.pools[(i - part.children.first) % part.type->slots.size()]});
+    }
+  }
   add_wave_of_pointers(out, 0);
 }
 

@@ -21,7 +21,8 @@ struct leaf_kind {
   std::uint64_t terminator;
   std::uint64_t low_bits;  ///< Zero in an aligned offset.
   group where;
-  block model;  ///< Its record, if it led to nothing.
+  block model;        ///< Its record, if it led to nothing.
+  const block* pool;  ///< What they all lie in, if anything.
 };
 
 /// The leaves of some rows, in order, and their places. An empty one's is `empty_target`.
@@ -37,7 +38,7 @@ class leaf_column {
   long_leaf sizes(std::size_t i) const { return table_.sizes_of_leaf(first_ + i); }
   std::uint64_t offset(std::size_t i) const { return offsets_[i]; }
 
-  /// Of its elements, without capacity or terminator.
+  /// Of its elements, without capacity or terminator. In a pool it has none of its own.
   std::uint64_t bytes(std::size_t i) const { return bytes_[i]; }
 
   std::span<const leaf_kind> kinds() const { return {kinds_.data(), slots_}; }
@@ -50,7 +51,7 @@ class leaf_column {
   bool is_dense() const { return are_kinds_dense_ && !has_other_leaves_; }
 
  private:
-  template <bool Pads, class Kinds>
+  template <bool Pads, bool Pools, class Kinds>
   void place(Kinds kinds);
   __attribute__((noinline)) void place_any(std::size_t i);
 
@@ -58,6 +59,7 @@ class leaf_column {
   std::size_t first_;
   std::size_t size_ = 0;
   std::size_t slots_;
+  bool has_pools_;
   bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
   bool has_empty_leaves_ = false;
@@ -68,7 +70,7 @@ class leaf_column {
   std::uint64_t bytes_[column_length * most_leaf_slots];
 };
 
-/// Sets the `sizes` of a sheet that has not been placed.
+/// Sets the `sizes` and `filled` of a sheet that has not been placed.
 void measure_leaves(const table& records, sheet& part);
 
 /// Appends the records that a placed table's leaves stand for to `out`, which has the others.

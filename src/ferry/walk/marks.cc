@@ -15,9 +15,10 @@ void marks::add(const std::byte* address, std::uint64_t bytes) {
 
 void marks::add_across_pages(address_range range) {
   constexpr std::uint64_t large_block = 16 << 10;
-  if (range.end - range.begin >= large_block || range.end > page_part::limit) return listed_.push_back(range);
+  if (range.end - range.begin >= large_block || range.end > page_part::limit)
+    return listed_.push_back(range);
   for_each_part(range, [this](page_part next) {
-    queues_.empty() ? bitmap::pen(*only_)(next) : router{queues_}(next);
+    queues_.empty() ? bitmap::pen (*only_)(next) : router{queues_}(next);
   });
 }
 

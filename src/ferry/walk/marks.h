@@ -72,7 +72,9 @@ class alignas(64) marks {
   friend class footprint;
 
   struct router {
-    FERRY_INLINE void operator()(page_part next) const { queues[bitmap::owner(next, queues.size())].push(next); }
+    FERRY_INLINE void operator()(page_part next) const {
+      queues[bitmap::owner(next, queues.size())].push(next);
+    }
 
     std::span<part_queue> queues;
   };

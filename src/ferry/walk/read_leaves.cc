@@ -1,6 +1,5 @@
 #include <ferry/base/copy.h>
 #include <ferry/format/error.h>
-#include <ferry/walk/leaves.h>
 #include <ferry/walk/read_leaves.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sheets.h>
@@ -177,10 +176,7 @@ struct comparer {
 
 bool read_leaves(const table& records, sheet& part) {
   keeper sink{records.leaves.data(), records.long_leaves.data(), &part.growable};
-  if (!leaf_reader(records, part, sink).run()) return false;
-  measure_leaves(records, part);
-  for (const tally& next : part.sizes) part.filled += part.type->points_at_leaves ? next.blocks : 0;
-  return true;
+  return leaf_reader(records, part, sink).run();
 }
 
 bool leaves_are_unchanged(const table& records, const sheet& part) {

@@ -7,7 +7,7 @@
 
 namespace ferry::detail {
 
-/// Fills in a sheet's leaves and sizes. Returns false if a slot is at fault, or too unusual to be a
+/// Fills in a sheet's leaves. Returns false if a slot is at fault, or too unusual to be a
 /// leaf.
 bool read_leaves(const table& records, sheet& part);
 

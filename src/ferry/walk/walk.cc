@@ -3,6 +3,7 @@
 #include <ferry/walk/flow.h>
 #include <ferry/walk/inner_blocks.h>
 #include <ferry/walk/overlap.h>
+#include <ferry/walk/pools.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/roots_apart.h>
 #include <ferry/walk/walk.h>
@@ -67,7 +68,7 @@ void walk_exactly(table& records, std::span<const root> roots, bool has_bools, b
 }
 
 sharing sharing_in(const table& records) {
-  if (!records.is_shared) return sharing::none;
+  if (!records.is_shared || has_only_pools(records)) return sharing::none;
   return records.aliases.empty() && records.uniform_flow ? sharing::repeats : sharing::any;
 }
 

@@ -3,6 +3,7 @@
 #include <ferry/base/parallel.h>
 #include <ferry/walk/leaves.h>
 #include <ferry/walk/mark_leaves.h>
+#include <ferry/walk/pools.h>
 #include <ferry/walk/read_leaves.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/sheets.h>
@@ -58,8 +59,11 @@ bool walker::keep_leaves() {
   table_.leaves.reserve(most + leaf_lookahead);
   table_.long_leaves.reserve(most);
   const std::size_t below = table_.sheets.size();
-  if (read_leaves_from(0) && (add_sheets_below(table_, 0) == 0 || read_leaves_from(below)))
-    return true;
+  const bool are_kept =
+      read_leaves_from(0) && (add_sheets_below(table_, 0) == 0 || read_leaves_from(below));
+  note_pools(table_);
+  if (are_kept) return true;
+  has_stopped_ |= table_.is_shared;  // With records, leaves in pools are aliases.
   table_.leaves = {};
   table_.long_leaves = {};
   return false;
@@ -70,9 +74,12 @@ bool walker::read_leaves_from(std::size_t first) {
   table_.leaves.resize(table_.sheets.back().children.last - table_.size());
   std::fill_n(table_.leaves.end(), leaf_lookahead, leaf{});
   const bool marks = mode_.seen != nullptr && mode_.marks == marking::all;
+  const pool_finder pools(table_);
   const auto read = [&](const sheet& next) {
     sheet& part = table_.sheets[&next - table_.sheets.data()];
     if (!read_leaves(table_, part)) return false;
+    if (marks) pools.assign(part);
+    measure_leaves(table_, part);
     if (marks) mark_leaves(table_, part, mode_.seen->mine());
     part.is_marked = marks;
     return true;
