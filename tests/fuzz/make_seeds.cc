@@ -43,7 +43,8 @@ ferry::arena<fuzz::Mesh> pack_strips() {
   fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
   for (std::uint16_t* pair : vertices) {
     const auto length = static_cast<std::uint8_t>(mesh.strips.size() % 3);
-    mesh.strips.push_back({length, pair, std::string(2 - length, 'a')});
+    mesh.strips.push_back(
+        {length, pair, std::string(2 - length, 'a'), std::vector<std::uint16_t>(length)});
   }
   return ferry::pack(mesh);
 }
@@ -80,6 +81,7 @@ int main(int argc, char** argv) {
   ferry::save(sample, folder / "load/sample");
   ferry::save(sample, folder / "inspect/sample");
   ferry::save(mesh, folder / "inspect/mesh");
+  ferry::save(strips, folder / "inspect/strips");
   ferry::save(ferry::pack(std::vector<std::vector<int>>{{1}, {}, {2, 3}}), folder / "inspect/rows");
 
   // With another fingerprint, load compares the types.

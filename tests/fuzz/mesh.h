@@ -37,8 +37,10 @@ struct Strip {
   std::uint8_t length;
   std::uint16_t* vertices;
   std::string name;
+  std::vector<std::uint16_t> colours;
 };
-FERRY_DESCRIBE(Strip, length, (vertices, ferry::array(self.length)), name);
+FERRY_DESCRIBE(Strip, length, (vertices, ferry::array(self.length)), name,
+               (colours, ferry::compact));
 
 /// These are verified as a graph.
 struct Fork {

@@ -45,6 +45,7 @@ void read_mesh(const ferry::flat<Mesh>& mesh) {
   read(mesh.column.values, 4);
   for (const auto& strip : mesh.strips) {
     read(strip.vertices, strip.length);
+    sink = std::accumulate(strip.colours.begin(), strip.colours.end(), std::uint64_t{0});
     sink = std::accumulate(strip.name.begin(), strip.name.end(), std::strlen(strip.name.c_str()));
   }
 }

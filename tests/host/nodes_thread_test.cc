@@ -115,6 +115,22 @@ TEST(Nodes, KeepAPointerIntoOneOfThem) {
   }
 }
 
+struct Windows {
+  std::span<std::vector<int>> first, second;
+  Knot* top;
+};
+FERRY_DESCRIBE(Windows, first, second, (top, ferry::one));
+
+TEST(Nodes, MayBeFollowedByTheSheetsOfARegion) {
+  const knots data(50, 1, 4);
+  std::vector<std::vector<int>> rows(300, {1, 2});
+  const Windows windows{std::span(rows).first(200), std::span(rows).last(200), data.all[0]};
+  const auto arena = ferry::pack(windows);
+  EXPECT_EQ(arena.stats().blocks, 1 + 50 + 1 + 300);
+  EXPECT_EQ(&arena.root()->first[100], &arena.root()->second[0]);
+  EXPECT_EQ(arena.root()->second[199][1], 2);
+}
+
 /// Calls `visit` once on each knot of an arena.
 void for_each_knot(ferry::flat<Net>& net, auto visit) {
   std::vector<ferry::flat<Knot>*> left;

@@ -101,9 +101,9 @@ class copy_queue {
   FERRY_INLINE void add(const copy_order& next) {
     const std::byte* const scattered = Scatters ? next.to : next.from;
     const std::size_t ahead = next.size < 512 ? next.size : 512;
-    __builtin_prefetch(scattered, Scatters);
-    __builtin_prefetch(scattered + ahead - 1, Scatters);
-    for (std::size_t at = 64; at < ahead; at += 64) __builtin_prefetch(scattered + at, Scatters);
+    prefetch_at<Scatters>(scattered, 0);
+    prefetch_at<Scatters>(scattered, ahead - 1);
+    for (std::size_t at = 64; at < ahead; at += 64) prefetch_at<Scatters>(scattered, at);
     orders_.of[next_++] = next;
     if (next_ % half == 0) turn();
   }

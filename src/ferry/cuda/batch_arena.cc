@@ -49,9 +49,11 @@ const std::uint64_t* batch_arena::offsets_of(const any_handle& group) const {
 }
 
 std::vector<root> batch_arena::only(const std::vector<any_handle>& chosen) const {
-  const std::span<const root> all =
-      reporting_exhaustion("batch", [&] { return placed()->item_by_item().roots(); });
-  auto roots = reporting_exhaustion("batch", [&] { return std::vector(all.begin(), all.end()); });
+  std::span<const root> all;
+  auto roots = reporting_exhaustion("batch", [&] {
+    all = placed()->item_by_item().roots();
+    return std::vector(all.begin(), all.end());
+  });
   for (root& item : roots) item.read_only = true;
   for (const any_handle& named : chosen) {
     check(named);

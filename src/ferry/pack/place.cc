@@ -3,6 +3,7 @@
 #include <ferry/format/header.h>
 #include <ferry/pack/place.h>
 #include <ferry/walk/groups.h>
+#include <ferry/walk/seeds.h>
 #include <ferry/walk/select.h>
 #include <ferry/walk/sweep.h>
 
@@ -50,7 +51,7 @@ class placer {
       chunks_.back().records = {std::exchange(next, last), last};
     };
     const auto add_up_to = [&](std::uint32_t last) {
-      while (next != last) add(next + std::min(length_, last - next));
+      while (next < last) add(next + std::min(length_, last - next));
     };
     for (const sheet& part : std::span(records.sheets).first(sheets)) {
       add_up_to(part.children.first);
@@ -76,6 +77,7 @@ class placer {
     result_.size = end_;
     each_chunk([this](chunk& part) { assign(part); });
     if (has_leaves()) place_rows();
+    if (table_.nodes) place_seeds(table_);
     if (threads_ > 1) keep_upload_costs();
 
     if (table_.aliases.empty()) return result_;

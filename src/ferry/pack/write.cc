@@ -117,7 +117,12 @@ class writer {
     const auto each_row = [&, count = rows.size](auto visit) FERRY_INLINE_LAMBDA {
       for (std::size_t i = 0; i != count; ++i) visit(out + rows.offset[i], rows.from[i]);
     };
-    write_blanks(*rows.type, to_, each_row);
+    for (const run& blank : rows.type->blanks[to_]) {
+      with_size(blank.size, [&, at = blank.offset[to_]](auto size) FERRY_INLINE_LAMBDA {
+        each_row([&](std::byte* to, const std::byte*)
+                     FERRY_INLINE_LAMBDA { zero_bytes(to + at, size); });
+      });
+    }
     write_runs(*rows.type, to_, each_row);
     std::uint32_t index = 0;
     for (const slot& member : rows.type->slots) {

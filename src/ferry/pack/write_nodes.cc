@@ -20,7 +20,7 @@ FERRY_INLINE void write_column(const table& records, wave column, const node_off
   if (!type.blanks[in].empty()) std::memset(out, 0, nodes.size() * size);
   write_runs(type, in, [&](auto visit) FERRY_INLINE_LAMBDA {
     std::byte* to = out;
-    for (const std::byte* const& node : nodes) visit(std::exchange(to, to + size), node);
+    for (const std::byte* const node : nodes) visit(std::exchange(to, to + size), node);
   });
   for_each_link(records, column, offsets, link,
                 [out](std::uint64_t at, std::uint64_t word)

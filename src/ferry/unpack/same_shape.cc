@@ -53,7 +53,7 @@ class same_shape_reader {
       return both(is_placed(record), record.comes_back());
     };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
-      const bool is_apart = (resized_.size() != 0 && is_resized_[i]) ||
+      const bool is_apart = (!resized_.empty() && is_resized_[i]) ||
                             table_.has_brief_slots(table_[i]) ||
                             table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
@@ -65,7 +65,7 @@ class same_shape_reader {
     const sweeper blocks(table_.threads, table_.size(),
                          bytes_down() - std::min(bytes_down(), table_.brief_bytes), weigh,
                          records_where(table_, comes_back));
-    const sweeper arrays(table_.threads, resized_.size(), resized_.size() == 0 ? 0 : bytes_down(),
+    const sweeper arrays(table_.threads, resized_.size(), resized_.empty() ? 0 : bytes_down(),
                          weigh_resized);
     allocate();
 
@@ -119,7 +119,7 @@ class same_shape_reader {
       resized_.resize(first + found.arrays.size());
       std::ranges::transform(found.arrays, resized_.begin() + first, [](resized& r) { return &r; });
     }
-    if (resized_.size() == 0) return;
+    if (resized_.empty()) return;
     is_resized_.assign(table_.size(), 0);
     each_resized([this](const resized& array) { is_resized_[array.record] = 1; });
   }

@@ -92,9 +92,6 @@ void expander::note_column(const rows& parents, std::uint32_t slot_index, const 
     if (has_sheets(table_, type, found.count[i]))
       deferred_.push_back(parents.children[i] + slot_index);
   }
-  for (std::size_t i = 0; type.is_node && notes_seeds_ && i != parents.size; ++i) {
-    if (found.count[i] == 1) deferred_.push_back(parents.children[i] + slot_index);
-  }
   const bool is_visited = needs_visit(type, table_.side);
   if (seen_ == nullptr || !(is_visited || marks_all_) || (on_arena_ && how.nested())) return;
   std::uint8_t filled[column_length];
@@ -119,8 +116,7 @@ void expander::note(std::uint32_t index) {
   if (!record.walked()) return;
   const bool is_visited = needs_visit(record.type(), table_.side);
   pending_ += is_visited ? 1 : 0;
-  if (has_sheets(table_, record.type(), record.count) || (record.type().is_node && notes_seeds_))
-    deferred_.push_back(index);
+  if (has_sheets(table_, record.type(), record.count)) deferred_.push_back(index);
   if (seen_ == nullptr || !(is_visited || marks_all_) || !has_memory(record)) return;
   if (const std::uint64_t bytes = bytes_of(table_, record)) seen_->add(record.address, bytes);
 }

@@ -35,7 +35,7 @@ class expander {
   /// Takes account of a record that it did not write.
   void note(std::uint32_t index);
 
-  /// The records written whose slots go in sheets, or that may be seeds.
+  /// The records written whose slots go in sheets.
   std::span<const std::uint32_t> deferred() const { return deferred_; }
 
   /// How many of the records written need a visit.
@@ -54,7 +54,6 @@ class expander {
   reader reader_;
   marks* seen_;
   bool marks_all_;
-  bool notes_seeds_ = table_.nodes_begin == 0;
   std::vector<std::uint32_t> deferred_;
   bool on_arena_ = table_.side.what != side::host;
   std::uint64_t pending_ = 0;

@@ -1,7 +1,6 @@
 #include <ferry/base/parallel.h>
 #include <ferry/walk/check_nodes.h>
 #include <ferry/walk/find_nodes.h>
-#include <ferry/walk/flow.h>
 #include <ferry/walk/node_reader.h>
 #include <ferry/walk/node_set.h>
 
@@ -47,9 +46,6 @@ class node_finder {
         graph_(*records.nodes),
         reader_(*graph_.type, records.side),
         expected_(expected) {
-    graph_.addresses.reserve(graph_.seeds.size() + 16 * slots() + 2 * node_graph::lookahead);
-    graph_.addresses.push_back(nullptr);
-    for (const std::uint32_t seed : graph_.seeds) graph_.addresses.push_back(table_[seed].address);
     if (may_repeat) known_.emplace(table_, expected);
   }
 
@@ -230,36 +226,14 @@ class node_finder {
 
 }  // namespace
 
-bool make_one_graph(const table& records, std::span<const std::uint32_t> seeds) {
-  const layout& type = records[seeds[0]].type();
-  const auto below = [&](std::uint8_t flags) {
-    return flow_below(flags, type.slots[0], *type.slots[0].site);
-  };
-  const std::uint8_t flow = below(records[seeds[0]].flags);
-  return std::ranges::all_of(seeds, [&](std::uint32_t i) {
-    return &records[i].type() == &type && below(records[i].flags) == flow;
-  });
-}
-
-bool find_nodes(table& records, const root_type& first, std::vector<std::uint32_t> seeds,
-                bool may_repeat, footprint* seen) {
-  node_graph& graph = *(records.nodes = std::make_unique<node_graph>());
-  const block& model = records[seeds[0]];
-  graph.type = &model.type();
-  graph.flow = flow_below(model.flags, graph.type->slots[0], *graph.type->slots[0].site);
-  graph.seeds = std::move(seeds);
-  for (std::uint32_t link = records.nodes_begin; const std::uint32_t seed : graph.seeds)
-    records[seed].link = std::exchange(link, link + graph.type->slots.size());
-
+bool find_nodes(table& records, const root_type& first, bool may_repeat, footprint* seen) {
   const std::uint32_t expected = first.last_nodes.load(std::memory_order_relaxed);
-  if (!(records.side.what == side::host
-            ? node_finder<false>(records, expected, may_repeat).run(seen)
-            : node_finder<true>(records, expected, may_repeat).run(seen))) {
-    return false;
-  }
-  if (graph.size() > narrow_step) first.last_nodes.store(graph.size(), std::memory_order_relaxed);
-  records.uniform_flow &= graph.flow == block::flow;
-  return true;
+  const bool is_done = records.side.what == side::host
+                           ? node_finder<false>(records, expected, may_repeat).run(seen)
+                           : node_finder<true>(records, expected, may_repeat).run(seen);
+  if (is_done && records.nodes->size() > narrow_step)
+    first.last_nodes.store(records.nodes->size(), std::memory_order_relaxed);
+  return is_done;
 }
 
 }  // namespace ferry::detail

@@ -17,6 +17,8 @@ constexpr std::size_t most_bytes_kept = 32 << 20;
 
 std::atomic<footprint*> kept = nullptr;
 
+unsigned bitmaps_for(unsigned threads) { return std::bit_ceil(std::min(threads, 64U)); }
+
 template <class T>
 std::vector<T> make_each(unsigned count, auto make) {
   std::vector<T> all;
@@ -26,7 +28,7 @@ std::vector<T> make_each(unsigned count, auto make) {
 }
 
 void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
-  if (from.size() == 0) return;
+  if (from.empty()) return;
   for (const address_range next : from) to.push_back(next);
   from.resize(0);
 }
@@ -34,8 +36,8 @@ void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
 }  // namespace
 
 footprint::footprint(unsigned threads)
-    : bitmaps_(make_each<bitmap>(std::bit_ceil(threads),
-                                 [=](unsigned) { return bitmap(std::bit_ceil(threads)); })),
+    : bitmaps_(make_each<bitmap>(bitmaps_for(threads),
+                                 [=](unsigned) { return bitmap(bitmaps_for(threads)); })),
       threads_(make_each<marks>(
           threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
 
@@ -116,13 +118,14 @@ bool footprint::gather() {
     move_all(next.kept_clear_, first_.kept_clear_);
   }
   has_helpers_ = false;
-  if (!std::exchange(first_.has_parts_, false) && !helpers_have_parts) return true;
-  has_bitmaps_ = true;
+  if (!first_.has_parts_ && !helpers_have_parts) return true;
+  has_bitmaps_ = first_.has_parts_ = true;  // Until the drain is done, which may throw.
   std::size_t own = 0;
   for (const part_queue& queue : first_.queues_) own += queue.parts().size();
   const std::span senders = std::span(threads_).first(helpers_have_parts ? threads_.size() : 1);
   run_tasks(helpers_have_parts || own > worth_threads ? threads_.size() : 1, first_.queues_.size(),
             [&](std::size_t owner) { drain(owner, senders); });
+  first_.has_parts_ = false;
   return std::ranges::none_of(bitmaps_, &bitmap::has_clashed);
 }
 
@@ -148,11 +151,9 @@ bool footprint::touches(address_range range) const {
 
 bool footprint::finish() {
   if (!settle()) return false;
-  if (has_bitmaps_ && std::ranges::any_of(first_.listed_, [this](address_range next) {
-        return touches_bitmaps(next);
-      }))
-    return false;
-  if (first_.kept_clear_.size() == 0) return true;
+  const auto touches_one = [this](address_range next) { return touches_bitmaps(next); };
+  if (has_bitmaps_ && std::ranges::any_of(first_.listed_, touches_one)) return false;
+  if (first_.kept_clear_.empty()) return true;
   join(first_.kept_clear_);
   return std::ranges::none_of(first_.kept_clear_,
                               [this](address_range next) { return touches(next); });

@@ -31,10 +31,11 @@ struct node_graph {
   const layout* type = nullptr;
   raw_vector<const std::byte*> addresses;
   raw_vector<std::uint32_t> targets;  ///< At `node * slots + slot`.
-  std::vector<std::uint32_t> seeds;   ///< Their records.
-  std::vector<wave> waves;            ///< Nodes that earlier ones lead to, and that threads shared.
-  std::uint8_t flow = 0;              ///< Of the rest.
-  sheet_share place;                  ///< Likewise.
+  raw_vector<std::uint32_t> seeds;    ///< Their records.
+  raw_vector<std::uint64_t> seed_offsets;
+  std::vector<wave> waves;  ///< Nodes that earlier ones lead to, and that threads shared.
+  std::uint8_t flow = 0;    ///< Of the rest.
+  sheet_share place;        ///< Likewise.
 };
 
 }  // namespace ferry::detail

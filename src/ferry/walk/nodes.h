@@ -14,14 +14,6 @@
 
 namespace ferry::detail {
 
-/// Whether a walk leaves a record's slots for last, because it is a node that something points at.
-FERRY_INLINE bool is_seed(const table& records, const block& record) {
-  const layout& type = record.type();
-  return type.is_node && record.state == state::placed && record.count == 1 &&
-         record.site().shape == shape::one &&
-         record.alignment() == type.alignment[records.arena_geometry];
-}
-
 /// The offsets of a node type's slots.
 class slot_offsets {
  public:
@@ -48,21 +40,19 @@ class slot_offsets {
 class node_offsets {
  public:
   explicit node_offsets(const table& records)
-      : table_(records),
-        seeds_(records.nodes->seeds),
+      : seeds_(records.nodes->seed_offsets),
         size_(records.nodes->type->size[records.arena_geometry]),
         base_(records.nodes->place.start - records.nodes->rest().first * size_) {}
 
   /// Null's is meaningless.
   FERRY_INLINE std::uint64_t operator[](std::uint64_t node) const {
     if (node - 1 < seeds_.size()) [[unlikely]]
-      return table_[seeds_[node - 1]].offset;
+      return seeds_[node - 1];
     return base_ + node * size_;
   }
 
  private:
-  const table& table_;
-  std::span<const std::uint32_t> seeds_;
+  std::span<const std::uint64_t> seeds_;
   std::uint64_t size_;
   std::uint64_t base_;
 };

@@ -151,7 +151,7 @@ class table {
   std::uint32_t size() const { return static_cast<std::uint32_t>(records.size()); }
 
   /// Whether some slots have no records.
-  bool is_brief() const { return leaves.size() != 0 || nodes; }
+  bool is_brief() const { return !leaves.empty() || nodes; }
 
   /// Whether a block's slots are among those. Its elements are then left to its sheets or graph.
   bool has_brief_slots(const block& record) const { return record.link >= size(); }

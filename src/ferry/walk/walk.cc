@@ -56,9 +56,10 @@ bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode) 
   return false;
 }
 
-void walk_exactly(table& records, std::span<const root> roots, bool has_bools, bool may_overlap) {
+void walk_exactly(table& records, std::span<const root> roots, const walk_mode& mode,
+                  bool may_overlap) {
   start(records, roots);
-  walker all(records, *roots.front().type, {.drops_duplicates = true, .has_bools = has_bools});
+  walker all(records, *roots.front().type, mode);
   do {
     all.run();
   } while (may_overlap && !resolve_overlaps(records));
@@ -81,10 +82,11 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     return std::ranges::any_of(roots, [&](const root& next) { return next.type->*property; });
   };
   const root_type& first = *roots.front().type;
-  const bool is_brief = kept == detail_kept::brief;
-  walk_mode apart{.keeps_leaves = is_brief,
-                  .keeps_nodes = is_brief,
-                  .has_bools = on_arena && any_has(&root_type::has_bools)};
+  walk_mode apart{.has_bools = on_arena && any_has(&root_type::has_bools),
+                  .has_nodes = any_has(&root_type::has_nodes)};
+  walk_mode exact = apart;
+  exact.drops_duplicates = true;
+  apart.keeps_leaves = apart.keeps_nodes = kept == detail_kept::brief;
   if (!on_arena && roots.size() == 1 && !first.borrows) {
     start(records, roots);
     walker(records, first, apart).run();
@@ -94,13 +96,11 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
   apart.marks = may_overlap && !on_arena ? marking::all : marking::visited;
   const sharing last = first.last_sharing.load(std::memory_order_relaxed);
   if (last == sharing::none && walk_if_apart(records, roots, apart)) return;
-  const walk_mode repeats{.drops_duplicates = true,
-                          .marks = marking::nodes,
-                          .keeps_nodes = true,
-                          .has_bools = apart.has_bools};
-  if (last == sharing::any || !is_brief || !any_has(&root_type::has_nodes) ||
-      !walk_if_apart(records, roots, repeats))
-    walk_exactly(records, roots, apart.has_bools, may_overlap);
+  walk_mode repeats = exact;
+  repeats.marks = marking::nodes;
+  repeats.keeps_nodes = apart.keeps_nodes && apart.has_nodes && last != sharing::any;
+  if (!repeats.keeps_nodes || !walk_if_apart(records, roots, repeats))
+    walk_exactly(records, roots, exact, may_overlap);
   if (sharing_in(records) != last)
     first.last_sharing.store(sharing_in(records), std::memory_order_relaxed);
 }

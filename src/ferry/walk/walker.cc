@@ -1,6 +1,5 @@
 #include <ferry/format/error.h>
-#include <ferry/walk/find_nodes.h>
-#include <ferry/walk/nodes.h>
+#include <ferry/walk/seeds.h>
 #include <ferry/walk/sheets.h>
 #include <ferry/walk/walk.h>
 #include <ferry/walk/walker.h>
@@ -34,8 +33,8 @@ walker::walker(table& records, const root_type& first, const walk_mode& mode)
 FERRY_INLINE weight walker::slots_now(std::uint32_t index) const {
   const block& record = table_[index];
   const layout& type = record.type();
-  const bool is_left = has_sheets(table_, type, record.count) ||
-                       (table_.nodes_begin == 0 && is_seed(table_, record));
+  const bool is_left =
+      has_sheets(table_, type, record.count) || (leaves_seeds() && is_seed(table_, record));
   return {record.count, is_left ? 0 : record.count * type.slots.size()};
 }
 
@@ -184,61 +183,15 @@ void walker::expand_records(bool are_new) {
   take_results(alone);
 }
 
-/// Leaves only the parents of sheets in `deferred_`.
-std::vector<std::uint32_t> walker::take_seeds() {
-  std::vector<std::uint32_t> seeds;
-  std::ranges::sort(deferred_);
-  std::erase_if(deferred_, [&](std::uint32_t i) {
-    if (is_seed(table_, table_[i])) seeds.push_back(i);
-    return !table_[i].walked() || table_[i].type().is_node;
-  });
-  return seeds;
-}
-
-/// Gives their slots records.
-void walker::expand_seeds(std::span<const std::uint32_t> seeds) {
-  raw_vector<std::uint32_t> links;
-  links.push_back(table_.size());
-  for (const std::uint32_t seed : seeds) {
-    const std::size_t slots = table_[seed].type().slots.size();
-    spend(slots, seed);
-    links.push_back(links[links.size() - 1] + slots);
-  }
-  extend(links[seeds.size()] - table_.size());
-  run_ranges(table_.threads, seeds.size(), wide_when_awake,
-             [&](std::size_t first, std::size_t last) {
-               expander mine = make_expander();
-               row_queue queue(table_, std::ref(mine));
-               for (; first != last; ++first)
-                 queue.add(seeds[first], 0, 1, table_[seeds[first]].link = links[first]);
-               queue.flush();
-               take_results(mine);
-             });
-}
-
 bool walker::run() {
   expand_records(true);
-  if (!has_stopped_ && !deferred_.empty()) expand_deferred();
+  if (has_stopped_) return false;
+  leaves_seeds() ? expand_sheets_and_nodes() : expand_sheets(mode_.keeps_leaves);
   if (table_.size() > wide && !has_stopped_) {
     first_.last_records.store(table_.size(), std::memory_order_relaxed);
     first_.last_visits.store(offered_ - duplicates_.dropped(), std::memory_order_relaxed);
   }
   return !has_stopped_;
-}
-
-void walker::expand_deferred() {
-  std::vector<std::uint32_t> seeds = take_seeds();
-  const bool keeps_nodes = !seeds.empty() && mode_.keeps_nodes && make_one_graph(table_, seeds);
-  expand_sheets(mode_.keeps_leaves && (seeds.empty() || keeps_nodes));
-  if (seeds.empty() || has_stopped_) return;
-  table_.nodes_begin = table_.full_size();
-  if (keeps_nodes) {
-    has_stopped_ =
-        !find_nodes(table_, first_, std::move(seeds), mode_.drops_duplicates, mode_.seen);
-  } else {
-    expand_seeds(seeds);
-    expand_records(false);
-  }
 }
 
 }  // namespace ferry::detail

@@ -23,6 +23,7 @@ struct walk_mode {
   bool keeps_leaves = false;  ///< Sheets keep leaves, or in an arena nothing, if they all can.
   bool keeps_nodes = false;   ///< Nodes make a graph, if they can.
   bool has_bools = false;
+  bool has_nodes = false;
 };
 
 /// Goes through the records in order and appends their children: on many threads while there are
@@ -38,13 +39,13 @@ class walker {
 
  private:
   void expand_records(bool are_new);
-  void expand_deferred();
   weight slots_now(std::uint32_t index) const;
   template <class Queue>
   bool expand_alone(wave range, Queue& queue);
   void expand_in_parallel(wave range);
   bool has_work_for_threads() const;
-  std::vector<std::uint32_t> take_seeds();
+  bool leaves_seeds() const { return mode_.has_nodes && table_.nodes_begin == 0; }
+  void expand_sheets_and_nodes();
   void expand_seeds(std::span<const std::uint32_t> seeds);
   void expand_sheets(bool may_keep_leaves);
   bool keep_leaves();
@@ -68,7 +69,7 @@ class walker {
   std::uint64_t unsettled_ = 512;  ///< How many records there may be before the footprint settles.
   bool has_stopped_ = false;
   std::mutex mutex_;
-  std::vector<std::uint32_t> deferred_;  ///< Records whose slots go in sheets, and seeds.
+  std::vector<std::uint32_t> deferred_;  ///< Records whose slots go in sheets.
 };
 
 }  // namespace ferry::detail

@@ -1,4 +1,4 @@
-// The last step of a walk: the slots that it left for sheets.
+// The slots that a walk left for sheets.
 
 #include <ferry/base/parallel.h>
 #include <ferry/walk/leaves.h>
@@ -28,7 +28,9 @@ std::uint64_t most_leaves(const table& records) {
 }  // namespace
 
 void walker::expand_sheets(bool may_keep_leaves) {
+  std::erase_if(deferred_, [this](std::uint32_t i) { return !table_[i].walked(); });
   if (deferred_.empty()) return;
+  std::ranges::sort(deferred_);
   const std::size_t first = table_.sheets.size();
   const std::uint64_t slots = count_slots(table_, deferred_);
   if (!may_add(slots)) return;
