@@ -127,7 +127,7 @@ TEST(Nodes, MayBeFollowedByTheSheetsOfARegion) {
   const Windows windows{std::span(rows).first(200), std::span(rows).last(200), data.all[0]};
   const auto arena = ferry::pack(windows);
   EXPECT_EQ(arena.stats().blocks, 1 + 50 + 1 + 300);
-  EXPECT_EQ(&arena.root()->first[100], &arena.root()->second[0]);
+  EXPECT_EQ(&arena.root()->first[100], arena.root()->second.data());
   EXPECT_EQ(arena.root()->second[199][1], 2);
 }
 
