@@ -11,7 +11,7 @@ namespace ferry::detail {
 namespace {
 
 std::size_t padding_at(const void* address, std::size_t alignment) {
-  return -reinterpret_cast<std::uintptr_t>(address) % alignment;
+  return -reinterpret_cast<std::uintptr_t>(address) & (alignment - 1);
 }
 
 void check_borrowed(const void* start, std::size_t available, std::size_t needed, int device) {

@@ -21,14 +21,14 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
 }
 
 /// Asks for the memory of later leaves, which may be anywhere. Their elements are of `size` bytes.
-/// The number of requests depends on the `typical` leaf, because a loop over each one's lines would
-/// be mispredicted.
+/// For long ones it makes enough requests for `reach` bytes, because a loop over each one's own
+/// lines would be mispredicted.
 template <bool Out, std::size_t Width>
-FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t typical) {
+FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t reach) {
   const leaf soon = now[Out && Width <= 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
   const std::uint64_t last = soon.count() * size - 1;
   if constexpr (Width > 32) {
-    for (std::uint64_t at = 0; at < std::min(2 * typical + 64, longest_short); at += 64)
+    for (std::uint64_t at = 0; at < reach; at += 64)
       prefetch_at<Out>(soon.address(), std::min(at, last));
   } else {
     prefetch_at<Out, cache::second>(now[Out ? leaf_lookahead / 2 : leaf_lookahead].address(), 0);
@@ -42,11 +42,12 @@ FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, cons
                                    bool streaming) {
   const leaf* const leaves = found.leaves();
   const std::uint64_t element_size = found.kinds()[0].size;
-  const std::uint64_t typical = room.typical;
+  const std::uint64_t reach =
+      found.is_one_of_few() ? 0 : std::min(2 * room.typical + 64, longest_short);
   const auto [begin, end] = room.within;
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(room.bytes) - begin;
   for (const std::size_t size = found.size(); i != size; ++i) {
-    prefetch<Out, Copy::width>(leaves + i, element_size, typical);
+    prefetch<Out, Copy::width>(leaves + i, element_size, reach);
     const std::uint64_t offset = found.offset(i);
     const std::uint64_t bytes = found.bytes(i);
     if (AllFit || (offset >= begin && offset + bytes <= end && bytes <= longest_short)) {

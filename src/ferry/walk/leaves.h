@@ -44,6 +44,9 @@ class leaf_column {
   std::span<const leaf_kind> kinds() const { return {kinds_.data(), slots_}; }
   const per_group<tally>& tallies() const { return tallies_; }
 
+  /// Whether its table has too few leaves for prefetching to pay.
+  bool is_one_of_few() const { return table_.leaves.size() < 4 * leaf_lookahead; }
+
   /// Whether every leaf is short, has elements, and is in the first one's group.
   bool is_regular() const { return !has_empty_leaves_ && !has_other_leaves_; }
 
