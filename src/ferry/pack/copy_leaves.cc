@@ -30,9 +30,13 @@ FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t re
   if constexpr (Width > 32) {
     for (std::uint64_t at = 0; at < reach; at += 64)
       prefetch_at<Out>(soon.address(), std::min(at, last));
-  } else {
-    prefetch_at<Out, cache::second>(now[Out ? leaf_lookahead / 2 : leaf_lookahead].address(), 0);
+  } else if constexpr (Out) {
+    prefetch_at<Out>(soon.address(), 0);
     prefetch_at<Out>(soon.address(), last);
+  } else {
+    // A masked load touches its whole width.
+    prefetch_at<Out, cache::second>(now[leaf_lookahead].address(), 0);
+    prefetch_at(now[leaf_lookahead / 8].address(), Width - 1);
   }
 }
 
