@@ -90,10 +90,9 @@ bool still_in_flight(allocation& block) {
 
 }  // namespace
 
-pinned_buffer::pinned_buffer(std::size_t size, std::size_t pinned) {
-  const allocation wanted{.capacity = size_class(pinned),
-                          .context = device_context::current(),
-                          .mapped = size_class(size)};
+pinned_buffer::pinned_buffer(std::size_t size, std::size_t pinned, const device_context& current) {
+  const allocation wanted{
+      .capacity = size_class(pinned), .context = current, .mapped = size_class(size)};
   const auto idle = pinned_pool.take(wanted.capacity, [&](allocation& block) {
     return block.context == wanted.context && block.mapped >= size && !still_in_flight(block);
   });

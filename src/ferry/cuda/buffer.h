@@ -66,7 +66,8 @@ class pinned_buffer : public pooled_buffer {
 
   /// Only the first `pinned` bytes can be copied. The rest are zero, and cost nothing while they
   /// are.
-  pinned_buffer(std::size_t size, std::size_t pinned);
+  pinned_buffer(std::size_t size, std::size_t pinned,
+                const device_context& current = device_context::current());
 
   pinned_buffer(pinned_buffer&& other) noexcept { swap(other); }
   pinned_buffer& operator=(pinned_buffer other) noexcept {

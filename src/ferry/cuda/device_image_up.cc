@@ -112,10 +112,12 @@ void device_image::replace(passage& link, arena_map next) {
   const regions& parts = next.regions();
   device_block block =
       stays ? device_block() : device_block(memory_, parts.size, parts.alignment, link.when());
-  pinned_buffer pinned =
-      wave_bytes_ != 0 ? pinned_buffer() : pinned_buffer(parts.size, parts.download_end);
+  const device_block& place = stays ? device_ : block;
+  pinned_buffer pinned = wave_bytes_ != 0
+                             ? pinned_buffer()
+                             : pinned_buffer(parts.size, parts.download_end, place.context());
   try {
-    pack_to_device(link, next, pinned, stays ? device_.data() : block.data(), is_new);
+    pack_to_device(link, next, pinned, place.data(), is_new);
     // The old memory may go back to its pool once this returns.
     if (!is_new && link.when().how == order::blocking) device_.used_on(link.when().stream);
   } catch (...) {
