@@ -25,8 +25,10 @@ FERRY_INLINE summary summarise(const column& found, std::size_t size, std::uintp
   std::uint64_t highest = 0;
   std::uint64_t offset_bits = 0;
   std::uint64_t count_bits = 0;
+#ifndef __clang__  // It needs no hint, and warns where it cannot follow one.
 #pragma omp simd reduction(min : lowest) reduction(max : highest) \
     reduction(| : offset_bits, count_bits)
+#endif
   for (std::size_t i = 0; i < size; ++i) {
     const std::uint64_t count = found.count[i];
     const std::uint64_t is_filled = -std::uint64_t{count != 0};
