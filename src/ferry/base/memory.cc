@@ -87,7 +87,7 @@ host_memory::host_memory(std::size_t size, std::size_t alignment) {
   allocation_ = made.allocation;
 }
 
-void host_memory::free() noexcept {
+void host_memory::release() noexcept {
   if (capacity_ >= smallest_kept) {
     cache.keep({data_, capacity_, allocation_});
   } else {

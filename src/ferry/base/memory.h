@@ -23,7 +23,7 @@ class host_memory {
     return *this;
   }
   ~host_memory() {
-    if (allocation_ != nullptr) free();
+    if (allocation_ != nullptr) release();
   }
 
   std::byte* data() const { return data_; }
@@ -35,7 +35,7 @@ class host_memory {
   std::size_t capacity() const { return capacity_; }
 
  private:
-  void free() noexcept;
+  void release() noexcept;
 
   void swap(host_memory& other) noexcept {
     std::swap(data_, other.data_);

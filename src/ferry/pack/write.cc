@@ -1,10 +1,10 @@
 #include <ferry/base/copy.h>
 #include <ferry/format/header.h>
+#include <ferry/pack/copy_runs.h>
 #include <ferry/pack/links.h>
 #include <ferry/pack/output.h>
 #include <ferry/pack/place.h>
 #include <ferry/pack/write.h>
-#include <ferry/pack/write_members.h>
 #include <ferry/pack/write_nodes.h>
 #include <ferry/pack/write_sheets.h>
 #include <ferry/walk/columns.h>
@@ -123,7 +123,7 @@ class writer {
                      FERRY_INLINE_LAMBDA { zero_bytes(to + at, size); });
       });
     }
-    write_runs(*rows.type, to_, each_row);
+    copy_runs(*rows.type, sends, to_, host_geometry, each_row);
     std::uint32_t index = 0;
     for (const slot& member : rows.type->slots) {
       if (member.site->nested()) {

@@ -1,6 +1,6 @@
+#include <ferry/pack/copy_runs.h>
 #include <ferry/pack/node_links.h>
 #include <ferry/pack/output.h>
-#include <ferry/pack/write_members.h>
 #include <ferry/pack/write_nodes.h>
 #include <ferry/walk/reader.h>
 
@@ -18,7 +18,7 @@ FERRY_INLINE void write_column(const table& records, wave column, const node_off
   const std::uint64_t size = type.size[in];
   const std::span nodes(&records.nodes->addresses[column.first], column.last - column.first);
   if (!type.blanks[in].empty()) std::memset(out, 0, nodes.size() * size);
-  write_runs(type, in, [&](auto visit) FERRY_INLINE_LAMBDA {
+  copy_runs(type, sends, in, host_geometry, [&](auto visit) FERRY_INLINE_LAMBDA {
     std::byte* to = out;
     for (const std::byte* const node : nodes) visit(std::exchange(to, to + size), node);
   });

@@ -1,7 +1,7 @@
 #include <ferry/pack/copy_leaves.h>
+#include <ferry/pack/copy_runs.h>
 #include <ferry/pack/leaf_links.h>
 #include <ferry/pack/output.h>
-#include <ferry/pack/write_members.h>
 #include <ferry/pack/write_sheets.h>
 #include <ferry/walk/leaves.h>
 #include <ferry/walk/reader.h>
@@ -118,7 +118,7 @@ class sheet_writer {
     const std::uint64_t bytes = from.size() * size;
     std::byte* const out = rows_.reserve(origin_ + offset, bytes);
     if (!type.blanks[in_].empty()) std::memset(out, 0, bytes);
-    write_runs(type, in_, [&](auto visit) FERRY_INLINE_LAMBDA {
+    copy_runs(type, sends, in_, host_geometry, [&](auto visit) FERRY_INLINE_LAMBDA {
       std::byte* to = out;
       from.each([&](const frame& row) FERRY_INLINE_LAMBDA {
         __builtin_prefetch(row.element + prefetch_distance);

@@ -2,6 +2,7 @@
 
 #include <ferry/base/copy.h>
 #include <ferry/layout/layout.h>
+#include <ferry/pack/copy_runs.h>
 #include <ferry/walk/columns.h>
 
 #include <algorithm>
@@ -18,20 +19,6 @@ struct transfer {
   std::uint64_t count;
   direction wanted = returns;  ///< Runs that travel any of these ways are copied.
 };
-
-/// Copies the plain members that travel any of the `wanted` ways. `each_row(visit)` calls
-/// `visit(to, from)` with where the host and the arena have each element.
-template <class EachRow>
-FERRY_INLINE void read_runs(const layout& type, geometry in, direction wanted, EachRow each_row) {
-  for (const run& bytes : type.runs) {
-    if ((bytes.travels & wanted) == 0) continue;
-    with_size(bytes.size, [&, at = bytes.offset[in],
-                           host_at = bytes.offset[host_geometry]](auto size) FERRY_INLINE_LAMBDA {
-      each_row([&](std::byte* to, const std::byte* from)
-                   FERRY_INLINE_LAMBDA { copy_bytes(to + host_at, from + at, size); });
-    });
-  }
-}
 
 /// Copies the plain members of elements, and leaves their slots alone. One thread uses one.
 class copier {
@@ -55,7 +42,7 @@ class copier {
     for (; first < last;
          first += column_length, from += column_length * size, to += column_length * host_size) {
       const std::uint64_t count = std::min<std::uint64_t>(column_length, last - first);
-      read_runs(type, in_, block.wanted, [&](auto visit) FERRY_INLINE_LAMBDA {
+      copy_runs(type, block.wanted, host_geometry, in_, [&](auto visit) FERRY_INLINE_LAMBDA {
         for (std::uint64_t i = 0; i != count; ++i) visit(to + i * host_size, from + i * size);
       });
     }

@@ -1,5 +1,5 @@
+#include <ferry/pack/copy_runs.h>
 #include <ferry/pack/node_links.h>
-#include <ferry/unpack/copy_out.h>
 #include <ferry/unpack/read_nodes.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/walk.h>
@@ -55,7 +55,7 @@ void read_nodes(const table& records, const side& arena) {
     if (!is_returned) return;
     prefetch_members<true>(graph, column);
     const std::span nodes(&graph.addresses[column.first], column.last - column.first);
-    read_runs(*graph.type, in, returns, [&](auto visit) FERRY_INLINE_LAMBDA {
+    copy_runs(*graph.type, returns, host_geometry, in, [&](auto visit) FERRY_INLINE_LAMBDA {
       const std::byte* from = flat;
       for (const std::byte* const node : nodes) {
         __builtin_prefetch(from + prefetch_distance);

@@ -122,9 +122,8 @@ FERRY_INLINE block model_record(const site& how, geometry in, std::uint8_t flags
 }
 
 /// Everything that some roots lead to, in breadth-first order but with sheets and nodes last. The
-/// roots come first. Every slot has exactly one record, so the child for a slot is at `link +
-/// element * slots
-/// + slot`.
+/// roots come first. Every slot has exactly one record, so the child for a slot is at
+/// `link + element * slots + slot`.
 class table {
  public:
   raw_vector<block> records;
