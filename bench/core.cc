@@ -10,6 +10,7 @@
 #include "bench/baselines/copy_per_array.h"
 #include "bench/baselines/flatbuffers.h"
 #include "bench/baselines/nodes_by_hand.h"
+#include "bench/baselines/tuned.h"
 #include "bench/ferry_ways.h"
 
 namespace bench {
@@ -17,37 +18,6 @@ namespace {
 
 /// Long enough for a pool's threads to fall asleep.
 void stay_idle() { std::this_thread::sleep_for(std::chrono::milliseconds(30)); }
-
-/// The best hand-written ways. Tables are tried with and without streaming stores.
-struct tuned_upload {
-  int threads;
-  std::function<void()> prepare = {};
-  overlap_check* overlaps = nullptr;
-
-  void operator()(meter& meter, bins_workload& data) const {
-    for (const bool streaming : {false, true}) {
-      time_upload(meter, data, threaded_bins(data, threads, streaming, overlaps), prepare);
-    }
-  }
-
-  void operator()(meter& meter, tree_workload& data) const {
-    time_upload(meter, data, threaded_tree(data, threads, overlaps), prepare);
-  }
-};
-
-struct tuned_read_back {
-  int threads;
-
-  void operator()(meter& meter, bins_workload& data) const {
-    for (const bool streaming : {false, true}) {
-      time_read_back(meter, data, threaded_bins(data, threads, streaming));
-    }
-  }
-
-  void operator()(meter& meter, tree_workload& data) const {
-    time_read_back(meter, data, threaded_tree(data, threads));
-  }
-};
 
 /// Flattens the workload with its first and last blocks made the same.
 void flatten_with_overlap(bins_workload& data, int threads, overlap_check& overlaps) {

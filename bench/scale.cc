@@ -4,8 +4,7 @@
 
 #include <vector>
 
-#include "bench/baselines/bins_by_hand.h"
-#include "bench/baselines/nodes_by_hand.h"
+#include "bench/baselines/tuned.h"
 #include "bench/ferry_ways.h"
 
 namespace bench {
@@ -19,20 +18,11 @@ void evict() {
   for (std::size_t i = 0; i < other.size(); i += line) ++other[i];
 }
 
-void threaded_hand(meter& meter, bins_workload& data) {
-  time_upload(meter, data, threaded_bins(data, omp_get_max_threads(), true));
-}
-
-void threaded_hand(meter& meter, tree_workload& data) {
-  time_upload(meter, data, threaded_tree(data, omp_get_max_threads()));
-}
-
 void add_sizes(group& group, const char* name, auto make) {
   for (const int scale : {1, 10}) {
     const auto column = group.workload(name, [=] { return make(scale); });
     const char* size = scale == 1 ? "standard" : "tenfold";
-    column.add("upload by threaded hand", size,
-               [](meter& meter, auto& data) { threaded_hand(meter, data); });
+    column.add("upload by threaded hand", size, tuned_upload{omp_get_max_threads()});
     column.add("upload", size, ferry_upload{});
     column.add("read-back", size, ferry_download{});
     column.add("open", size, ferry_open{});

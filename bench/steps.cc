@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/baselines/bins_by_hand.h"
+#include "bench/baselines/tuned.h"
 #include "bench/ferry_ways.h"
 
 namespace bench {
@@ -18,12 +19,6 @@ struct Model {
   std::vector<std::uint32_t> forces;
 };
 FERRY_DESCRIBE(Model, table, forces);
-
-void threaded_hand(meter& meter, bins_workload& data) {
-  for (const bool streaming : {false, true}) {
-    time_upload(meter, data, threaded_bins(data, omp_get_max_threads(), streaming));
-  }
-}
 
 /// Writes the items into the pinned copy of an arena that has other ones, and times only the send.
 void resend(meter& meter, bins_workload& data) {
@@ -58,7 +53,7 @@ const registration steps("steps", "sending the same shape again", [](group& grou
   for (const bins_shape& shape : {mesh, mesh_aged, histogram}) {
     const auto column = group.workload(shape.name, shape);
     column.add("send", "floor", floor_up<hand_bins>, on_gpu);
-    column.add("send", "threaded hand", threaded_hand, on_gpu);
+    column.add("send", "threaded hand", tuned_upload{omp_get_max_threads()}, on_gpu);
     column.add("send", "edited in place", resend, on_gpu);
     column.add("send", "update", ferry_update, on_gpu);
     column.add("send", "update of 1%", update_one_member, on_gpu);
