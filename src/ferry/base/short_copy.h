@@ -44,8 +44,8 @@ struct masked_copy {
 };
 
 template <std::size_t Width, class Loop>
-FERRY_WIDE __attribute__((flatten)) void run_with_masks(Loop loop) {
-  loop(masked_copy<Width>{});
+FERRY_INLINE void run_with_masks(Loop loop) {
+  run_wide([loop]() FERRY_INLINE_LAMBDA { loop(masked_copy<Width>{}); });
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <ferry/walk/find_nodes.h>
 #include <ferry/walk/node_reader.h>
 #include <ferry/walk/node_set.h>
+#include <ferry/walk/partition.h>
 
 #include <algorithm>
 #include <numeric>
@@ -11,9 +12,6 @@
 namespace ferry::detail {
 namespace {
 
-/// With fewer nodes to visit than this, waking other threads costs more than it saves.
-constexpr std::uint32_t wide = 2048;
-constexpr std::uint32_t wide_when_awake = 384;
 constexpr std::uint32_t narrow_step = 256;
 constexpr std::uint32_t grain = 32;
 constexpr std::uint32_t ahead = 32;
@@ -52,8 +50,7 @@ class node_finder {
   bool run(footprint* seen) {
     std::uint32_t marked = graph_.rest().first;
     while (next_ != graph_.size()) {
-      if (table_.threads > 1 &&
-          graph_.size() - next_ > (graph_.waves.empty() ? wide : wide_when_awake)) {
+      if (is_worth_threads(table_.threads, graph_.size() - next_, !graph_.waves.empty())) {
         visit_in_parallel();
       } else {
         known_ ? visit_alone_with_repeats() : visit_alone();

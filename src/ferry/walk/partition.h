@@ -13,6 +13,15 @@
 
 namespace ferry::detail {
 
+/// With fewer things to visit than this, waking other threads costs more than it saves.
+inline constexpr std::uint64_t wide = 2048;
+
+/// Whether a walk should share what is `waiting`. Threads that an earlier wave woke cost less.
+inline bool is_worth_threads(unsigned threads, std::uint64_t waiting, bool are_awake) {
+  constexpr std::uint64_t wide_when_awake = 320;
+  return threads > 1 && waiting > (are_awake ? wide_when_awake : wide);
+}
+
 /// The work that a record stands for: `units` things to do, from `first` on, which cost `cost` in
 /// all.
 struct weight {

@@ -11,9 +11,6 @@
 namespace ferry::detail {
 namespace {
 
-/// With fewer records or slots than this, waking other threads costs more than it saves.
-constexpr std::uint64_t wide = 2048;
-constexpr std::uint64_t wide_when_awake = 320;
 constexpr std::uint64_t narrow_step = 256;
 constexpr std::uint64_t grain = 48;
 
@@ -156,18 +153,14 @@ void walker::check_bools_in(wave range) {
       });
 }
 
-FERRY_INLINE bool walker::has_work_for_threads() const {
-  return table_.threads > 1 &&
-         table_.size() - next_ > (table_.waves.empty() ? wide : wide_when_awake);
-}
-
 /// If the records that it starts from `are_new`, no expander has written them.
 void walker::expand_records(bool are_new) {
   expander alone = make_expander();
   row_queue queue(table_, std::ref(alone));
   for (std::uint32_t i = next_; are_new && i != table_.size(); ++i) alone.note(i);
   while (next_ != table_.size()) {
-    const bool is_wide = has_work_for_threads();
+    const bool is_wide =
+        is_worth_threads(table_.threads, table_.size() - next_, !table_.waves.empty());
     const std::uint64_t length = is_wide
                                      ? table_.size() - next_
                                      : std::min<std::uint64_t>(table_.size() - next_, narrow_step);

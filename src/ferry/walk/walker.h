@@ -43,7 +43,6 @@ class walker {
   template <class Queue>
   bool expand_alone(wave range, Queue& queue);
   void expand_in_parallel(wave range);
-  bool has_work_for_threads() const;
   bool leaves_seeds() const { return mode_.has_nodes && table_.nodes_begin == 0; }
   void expand_sheets_and_nodes();
   void expand_seeds(std::span<const std::uint32_t> seeds);
