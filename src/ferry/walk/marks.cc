@@ -18,7 +18,7 @@ void marks::add_across_pages(address_range range) {
   if (range.end - range.begin >= large_block || range.end > page_part::limit)
     return listed_.push_back(range);
   for_each_part(range, [this](page_part next) {
-    queues_.empty() ? bitmap::pen (*only_)(next) : router{queues_}(next);
+    queues_.empty() ? bitmap::pen{*only_}(next) : router{queues_}(next);
   });
 }
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 
 namespace ferry::detail {
 namespace {
@@ -76,11 +77,12 @@ bool walker::read_leaves_from(std::size_t first) {
   table_.leaves.resize(table_.sheets.back().children.last - table_.size());
   std::fill_n(table_.leaves.end(), leaf_lookahead, leaf{});
   const bool marks = mode_.seen != nullptr && mode_.marks == marking::all;
-  const pool_finder pools(table_);
+  std::optional<pool_finder> pools;
+  if (marks) pools.emplace(table_);
   const auto read = [&](const sheet& next) {
     sheet& part = table_.sheets[&next - table_.sheets.data()];
     if (!read_leaves(table_, part)) return false;
-    if (marks) pools.assign(part);
+    if (pools) pools->assign(part);
     measure_leaves(table_, part);
     if (marks) mark_leaves(table_, part, mode_.seen->mine());
     part.is_marked = marks;
