@@ -33,6 +33,20 @@ TEST_F(Files, LoadedArenaUploadsAndDownloadsIntoFreshObjects) {
   EXPECT_EQ(fresh, (Rows{{2, 4}, {}, {6}}));
 }
 
+TEST_F(Files, LoadedArenaDownloadsToAHostArena) {
+  ferry::save(ferry::pack(Rows{{1, 2}, {}, {3}}), path);
+  auto on_gpu = ferry::upload(ferry::load<Rows>(path));
+  double_rows<<<1, 3>>>(on_gpu.root());
+  const auto back = on_gpu.download();
+  EXPECT_EQ((*back.root())[2][0], 6);
+  Rows fresh;
+  back.unpack(fresh);
+  EXPECT_EQ(fresh, (Rows{{2, 4}, {}, {6}}));
+  ferry::save(back, path);
+  const auto loaded = ferry::load<Rows>(path);
+  EXPECT_EQ((*loaded.root())[0][1], 4);
+}
+
 TEST_F(Files, DownloadedArenaCanBeSaved) {
   const Rows rows = {{1, 2}, {}, {3}};
   auto on_gpu = ferry::upload(rows);

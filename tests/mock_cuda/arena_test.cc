@@ -245,11 +245,33 @@ TEST_F(Arena, AnOpenedArenaGoesAsItIsAndComesBackWhole) {
   on_gpu.download(fresh);
   EXPECT_EQ(fresh, (std::vector<List>{{{1}}, {{2}}}));
   EXPECT_EQ(copies(), 2);
-  EXPECT_FERRY_ERROR(on_gpu.download(), "came from open or load");
+  EXPECT_FERRY_ERROR(on_gpu.stage(fresh), "came from open or load");
 
   fresh.emplace_back();
   on_gpu.update(fresh);
   EXPECT_EQ((*on_gpu.root())[2].items.capacity(), 3);
+}
+
+TEST_F(Arena, AnOpenedArenaDownloadsToAHostArena) {
+  using Rows = std::vector<ints>;
+  const auto packed = ferry::pack(Rows{{1, 2}, {}}, ferry::options{.spare = 64});
+  const auto check = [&](ferry::device_arena<Rows> on_gpu) {
+    (*on_gpu.root())[0][1] = 7;
+    ASSERT_TRUE(on_gpu.spare().assign((*on_gpu.root())[1], 1));
+    auto back = on_gpu.download();
+    EXPECT_EQ((*back.root())[0][1], 7);
+    EXPECT_EQ(back.stats().bytes, packed.bytes().size());
+    EXPECT_EQ((*ferry::open<Rows>(back.bytes()).root())[1].size(), 1);
+    ASSERT_TRUE(back.spare().assign((*back.root())[1], 2));
+    Rows fresh;
+    back.unpack(fresh);
+    EXPECT_EQ(fresh, (Rows{{1, 7}, {0, 0}}));
+
+    (*back.root())[1] = (*back.root())[0];
+    EXPECT_FERRY_ERROR(back.unpack(fresh), "only one may own it");
+  };
+  check(ferry::upload(ferry::open<Rows>(packed.bytes())));
+  check(ferry::upload(ferry::open<Rows>(packed.bytes()), ferry::overlap{}));
 }
 
 TEST_F(Arena, DownloadsToAHostArenaWithItsInput) {

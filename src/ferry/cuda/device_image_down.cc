@@ -1,13 +1,10 @@
 // From the device to host objects.
 
-#include <ferry/base/out_of_memory.h>
 #include <ferry/base/threaded_bytes.h>
 #include <ferry/cuda/device_image.h>
 #include <ferry/cuda/partial.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
-#include <ferry/host/context.h>
-#include <ferry/unpack/read_back.h>
 
 #include <array>
 #include <utility>
@@ -47,14 +44,7 @@ void device_image::unpack(std::span<const root> roots) {
 
 void device_image::read(std::span<const std::byte> bytes, std::span<const root> roots) const {
   const trace range("read back");
-  reporting_exhaustion("download", [&] {
-    if (map_.plan()) {
-      read_back(*map_.plan(), bytes, roots, reinterpret_cast<std::uintptr_t>(device_.data()));
-      return;
-    }
-    check_needs_no_context(*type_);
-    read_whole(bytes, roots[0], {.trust_opaque = true});  // `open` has allowed them, if it has any.
-  });
+  read_image(map_.plan().get(), bytes, roots, reinterpret_cast<std::uintptr_t>(device_.data()));
 }
 
 void device_image::download(std::span<const root> roots, order when) {
@@ -78,8 +68,8 @@ void device_image::download(std::span<const root> roots, std::span<const host_pa
 }
 
 image device_image::download(order when) {
-  const regions& parts = planned("download()").regions();
-  image result(map_.plan());
+  const regions& parts = map().regions();
+  image result = map_.plan() ? image(map_.plan()) : image(*type_, parts, root_offset());
   perform("download", when, [&](passage& link) {
     const std::span<std::byte> fetched = result.bytes().first(parts.download_end);
     zero_on_threads(result.bytes().subspan(parts.download_end), map_.threads());

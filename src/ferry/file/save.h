@@ -18,7 +18,7 @@ void save(std::span<const std::byte> arena, const root_type& type,
 /// call returns, they are on the disk. Throws ferry::error.
 template <class T>
 void save(const arena<T>& packed, const std::filesystem::path& path) {
-  detail::save(packed.bytes(), *packed.image().plan()->roots()[0].type, path);
+  detail::save(packed.bytes(), packed.image().type(), path);
 }
 
 /// The same for the result of `ferry::open` or `ferry::load`. `path` may be the file that was

@@ -4,7 +4,6 @@
 #include <ferry/layout/flat.h>
 #include <ferry/pack/options.h>
 #include <ferry/pack/roots.h>
-#include <ferry/unpack/read_back.h>
 
 #include <cstddef>
 #include <span>
@@ -21,7 +20,7 @@ class arena {
 
   /// Valid while the arena, or one that it was moved to, lives.
   flat<T>* root() & {
-    return reinterpret_cast<flat<T>*>(image_.bytes().data() + plan().root_offset());
+    return reinterpret_cast<flat<T>*>(image_.bytes().data() + image_.root_offset());
   }
   const flat<T>* root() const& { return const_cast<arena&>(*this).root(); }
   void root() const&& = delete;
@@ -31,15 +30,16 @@ class arena {
   void bytes() const&& = delete;
 
   /// The region that `options::spare` reserved.
-  ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), plan().regions()); }
+  ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), image_.regions()); }
 
-  statistics stats() const { return plan().stats(); }
+  statistics stats() const { return detail::statistics_of(image_.regions()); }
 
   /// Writes the arena's values, sizes and links to `object`: the one that was packed, or another
-  /// whose raw pointers lead to enough memory. After an error, `object` is as it was.
+  /// whose raw pointers lead to enough memory. After an error, `object` is as it was. If the
+  /// arena first came from `open` or `load`, it is verified, and every member is written.
   void unpack(T& object) const {
-    const detail::root into = detail::root_at(*plan().roots()[0].type, object);
-    detail::read_back(plan(), image_.bytes(), {&into, 1});
+    const detail::root into = detail::root_at(image_.type(), object);
+    detail::read_image(image_.plan().get(), image_.bytes(), {&into, 1});
   }
 
   /// For a root that is a span, which may be a temporary.
@@ -53,8 +53,6 @@ class arena {
   const detail::image& image() const { return image_; }
 
  private:
-  const detail::plan& plan() const { return *image_.plan(); }
-
   detail::image image_;
 };
 
