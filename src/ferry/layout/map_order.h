@@ -4,6 +4,8 @@
 #include <ferry/describe/kind.h>
 #include <ferry/layout/sort_entries.h>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -45,6 +47,34 @@ void list_top_nodes(Node node, int levels, std::vector<Iterator>& out) {
   list_top_nodes<Iterator, Node>(node->_M_right, levels - 1, out);
 }
 
+/// Appends the entries of some buckets. Unlike the map's own chain, those lead to many nodes at a
+/// time, so it takes one entry from each in turn. A bucket's entries keep their order.
+template <class Map>
+void list_buckets(const Map& map, std::size_t first, std::size_t last, entry_list& out) {
+  constexpr std::size_t batch = 256;
+  std::array<typename Map::const_local_iterator, batch> cursors;
+  std::array<std::size_t, batch> buckets;
+  while (first != last) {
+    std::size_t count = std::min(batch, last - first);
+    for (std::size_t i = 0; i != count; ++i) cursors[i] = map.begin(buckets[i] = first++);
+    while (count != 0) {
+      std::size_t left = 0;
+      for (std::size_t i = 0; i != count; ++i) {
+        const bool has_more = cursors[i] != map.end(buckets[i]);
+        cursors[left] = cursors[i];
+        buckets[left] = buckets[i];
+        left += has_more ? 1 : 0;
+      }
+      count = left;
+      for (std::size_t i = 0; i != count; ++i) {
+        out.push_back(&*cursors[i]);
+        __builtin_prefetch(out.back());
+      }
+      for (std::size_t i = 0; i != count; ++i) ++cursors[i];
+    }
+  }
+}
+
 /// The map's entries in parts, which follow each other in an order that depends only on the map.
 template <class Map>
 std::vector<entry_list> parts_of(const Map& map, unsigned threads) {
@@ -52,10 +82,9 @@ std::vector<entry_list> parts_of(const Map& map, unsigned threads) {
   if constexpr (requires { map.bucket_count(); }) {
     run_tasks(threads, map_parts, [&](std::size_t part) {
       entry_list found;
-      const std::size_t last = map.bucket_count() * (part + 1) / map_parts;
-      for (std::size_t b = map.bucket_count() * part / map_parts; b != last; ++b) {
-        for (auto next = map.begin(b); next != map.end(b); ++next) found.push_back(&*next);
-      }
+      found.reserve(map.size() / map_parts * 9 / 8);
+      list_buckets(map, map.bucket_count() * part / map_parts,
+                   map.bucket_count() * (part + 1) / map_parts, found);
       parts[part].swap(found);
     });
   } else {
@@ -97,11 +126,13 @@ constexpr entry_order order_of() {
 template <class Map>
 void gather_map(const void* member, void* out, unsigned threads) {
   constexpr std::size_t few = 8192;
+  constexpr std::size_t cached = 16 * few;
   const auto& map = *static_cast<const Map*>(member);
   auto* const entries = static_cast<const void**>(out);
   const void** end = entries;
-  if (map.size() < few || threads < 2) {
-    threads = 1;
+  constexpr bool has_buckets = requires { map.bucket_count(); };
+  if (map.size() < few) threads = 1;
+  if (threads < 2 && !(has_buckets && map.size() >= cached)) {
     for (const auto& next : map) *end++ = &next;
   } else {
     for (const entry_list& part : parts_of(map, threads))

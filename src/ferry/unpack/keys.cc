@@ -1,3 +1,4 @@
+#include <ferry/base/copy.h>
 #include <ferry/unpack/keys.h>
 #include <ferry/walk/sweep.h>
 
@@ -13,7 +14,7 @@ class key_comparer {
       : table_(records), arena_(arena.arena.data()), resized_(resized) {}
 
   bool same_keys(const piece& work) const {
-    constexpr std::uint64_t lookahead = 16;
+    constexpr std::uint64_t lookahead = 48;
     const block& map = table_[work.record];
     const layout& entry = *map.type().slots[0].site->target;
     const layout& key = map.site().has_values ? *entry.fields[0].type : entry;
@@ -30,10 +31,12 @@ class key_comparer {
   /// A key is the start of its entry, and has the first of the entry's slots.
   bool same_key(const layout& key, const block& node, const std::byte* flat) const {
     for (const run& bytes : key.runs) {
-      if (std::memcmp(node.address + bytes.offset[host_geometry],
-                      flat + bytes.offset[flat_geometry], bytes.size) != 0) {
-        return false;
-      }
+      bool is_same = false;
+      with_size(bytes.size, [&](auto size) FERRY_INLINE_LAMBDA {
+        is_same = std::memcmp(node.address + bytes.offset[host_geometry],
+                              flat + bytes.offset[flat_geometry], size) == 0;
+      });
+      if (!is_same) return false;
     }
     for (std::uint32_t i = node.link; i != node.link + key.slots.size(); ++i) {
       const block& text = table_[i];
