@@ -9,7 +9,8 @@
 
 namespace ferry::detail {
 
-image::image(std::shared_ptr<const detail::plan> plan) : plan_(std::move(plan)), regions_(plan_->regions()) {
+image::image(std::shared_ptr<const detail::plan> plan)
+    : plan_(std::move(plan)), regions_(plan_->regions()) {
   if (!plan_->roots().empty()) {
     type_ = plan_->roots()[0].type;
     root_offset_ = plan_->root_offset();
@@ -30,7 +31,8 @@ image::image(std::span<const root> roots, settings options)
 }
 
 void image::allocate() {
-  memory_ = reporting_exhaustion("pack", [&] { return host_memory(regions_.size, regions_.alignment); });
+  memory_ =
+      reporting_exhaustion("pack", [&] { return host_memory(regions_.size, regions_.alignment); });
 }
 
 void image::write() const {

@@ -51,6 +51,7 @@ layout_builder::layout_builder(const outline& outline, form form, std::string na
   layout_.identity = outline.identity;
   layout_.size = outline.size;
   layout_.alignment = outline.alignment;
+  layout_.may_share_state = outline.may_share_state;
   layout_.form = form;
   layout_.name = std::move(name);
   layout_.has_opaque = form == form::opaque;
@@ -135,6 +136,7 @@ void layout_builder::add(const layout& inner, measure offset, const std::string&
     layout_.slots.push_back(std::move(next));
   }
   layout_.has_opaque |= inner.has_opaque;
+  layout_.may_share_state |= inner.may_share_state;
   layout_.pointer_free &= inner.pointer_free && offset[host_geometry] == offset[flat_geometry];
 }
 

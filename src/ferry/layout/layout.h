@@ -71,7 +71,8 @@ struct layout {
   bool dense = false;         ///< One run covers all of it, both ways, in equal geometries.
   bool pointer_free = false;  ///< It has no slots, and its geometries are equal.
   bool has_opaque = false;
-  bool has_nested = false;  ///< A slot's target lies inside it, in an arena.
+  bool may_share_state = false;  ///< As in `outline`, for it or any member.
+  bool has_nested = false;       ///< A slot's target lies inside it, in an arena.
 
   const void* identity = nullptr;  ///< The same for every layout of one host type.
   detail::form form = detail::form::fields;
@@ -101,6 +102,8 @@ struct outline {
   const void* identity;
   measure size;
   measure alignment;
+  bool may_share_state =
+      false;  ///< Two threads may not make, resize or destroy two of them at once.
 };
 
 /// Builds layouts from the inside out. They live until the process ends.

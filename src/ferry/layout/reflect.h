@@ -22,10 +22,29 @@ using layout_finder = const layout& (*)();
 template <class T, class Source, class Environment>
 const layout& layout_of();
 
+/// An allocator with state, such as a memory resource, may serve many containers. A class's own
+/// constructor or `operator new` may do anything.
+template <class T>
+constexpr bool may_share_state() {
+  if constexpr (requires(T& c) { c.get_allocator(); }) {
+    using allocator = decltype(std::declval<T&>().get_allocator());
+    return !std::is_empty_v<allocator>;
+  } else if constexpr (requires { T::operator new(sizeof(T)); }) {
+    return true;
+  } else if constexpr (kind_is<T, kind::described>) {
+    return !std::is_aggregate_v<T> && !std::is_trivially_copyable_v<T>;
+  } else {
+    return kind_is<T, kind::sequence, kind::string>;
+  }
+}
+
 template <class T, class Flat>
 constexpr outline outline_of() {
   static_assert(alignof(Flat) <= max_alignment, "ferry: alignments above 4096 are not supported");
-  return {&type_identity_tag<T>, {sizeof(T), sizeof(Flat)}, {alignof(T), alignof(Flat)}};
+  return {&type_identity_tag<T>,
+          {sizeof(T), sizeof(Flat)},
+          {alignof(T), alignof(Flat)},
+          may_share_state<T>()};
 }
 
 template <class T>

@@ -148,6 +148,11 @@ const root_type& build(const layout& (*root)(), const layout& (*context)()) {
     if (!type->points_at_leaves && points_at_leaves(*type)) type->points_at_leaves = true;
     if (!type->is_node && is_node(*type)) type->is_node = true;
     result->has_nodes |= type->is_node;
+    for (const site& how : alternatives_of(*type)) {
+      result->has_pointers |= how.storage <= storage::unique;
+      if (how.storage > storage::weak && (type->may_share_state || how.target->may_share_state))
+        result->resizes_on_threads = false;
+    }
   }
   return *result.release();
 }

@@ -35,7 +35,9 @@ struct root_type {
   bool has_opaque = false;
   bool has_nodes = false;
   bool has_compact = false;
-  std::string not_native;  ///< A member that a native arena cannot hold, if there is one.
+  bool has_pointers = false;       ///< Raw or smart ones, or spans.
+  bool resizes_on_threads = true;  ///< Nothing that read-back may make or resize shares state.
+  std::string not_native;          ///< A member that a native arena cannot hold, if there is one.
 
   /// The sizes of the last large walk, as a guess at the next one's.
   mutable std::atomic<std::uint32_t> last_records = 0;

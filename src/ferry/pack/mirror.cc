@@ -1,4 +1,5 @@
 #include <ferry/pack/mirror.h>
+#include <ferry/walk/nodes.h>
 
 #include <algorithm>
 #include <numeric>
@@ -31,6 +32,18 @@ mirror whole_mirror(const table& shape) {
   mirror result{{std::shared_ptr<void>(), &shape}, std::vector<std::uint32_t>(shape.roots)};
   std::iota(result.roots.begin(), result.roots.end(), 0);
   return result;
+}
+
+mirror spelled_out(mirror brief) {
+  const table& shape = *brief.shape;
+  if (!shape.nodes) return brief;
+  const auto full = std::make_shared<table>();
+  full->copy_from(shape);
+  spell_out_nodes(shape, *full);
+  for (block& record : std::span(full->records).subspan(shape.size())) {
+    if (record.state == state::placed) record.offset = record.address - shape.side.arena.data();
+  }
+  return {full, std::move(brief.roots)};
 }
 
 std::vector<mirror> after_read_back(std::vector<mirror> history,

@@ -1,19 +1,33 @@
 #include <ferry/format/error.h>
 #include <ferry/unpack/homes.h>
 #include <ferry/walk/locate.h>
+#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
-#include <utility>
+#include <bit>
 
 namespace ferry::detail {
 
-homes::homes(const std::vector<mirror>& mirrored, const table& host, bool writes_all)
-    : host_(host), leaders_(host), in_(mirrored.front().shape->arena_geometry) {
+homes::homes(std::span<const mirror> mirrored, const table& host, bool writes_all)
+    : host_(host), leaders_(host), in_(host.arena_geometry) {
+  if (host.size() == 0) return;
   mark_mobile(writes_all);
   std::vector<char> is_paired(host.size());
+  homes_.reserve(host.size());
   for (const mirror& next : mirrored) pair_up(next, is_paired);
-  const auto order = [](const home& next) { return std::pair(next.offset, next.host_record); };
-  if (!std::ranges::is_sorted(homes_, {}, order)) std::ranges::sort(homes_, {}, order);
+  if (!homes_.empty()) index();
+}
+
+void homes::index() {
+  raw_vector<home> scratch;
+  scratch.resize(homes_.size());
+  sort_by_start<home>(homes_, scratch);
+  for (home* first = homes_.begin(); first != homes_.end();) {
+    home* const last = std::find_if(first, homes_.end(),
+                                    [&](const home& next) { return next.begin != first->begin; });
+    if (last - first > 1) std::ranges::sort(first, last, {}, &home::host_record);
+    first = last;
+  }
   widest_.resize(homes_.size());
   std::uint32_t widest = block::none;
   for (std::uint32_t i = 0; i != homes_.size(); ++i) {
@@ -22,6 +36,14 @@ homes::homes(const std::vector<mirror>& mirrored, const table& host, bool writes
       widest = i;
     }
     widest_[i] = widest;
+  }
+  const std::uint64_t last = homes_[homes_.size() - 1].begin;
+  step_bits_ = std::bit_width(last / homes_.size());
+  firsts_.resize((last >> step_bits_) + 2);
+  std::uint32_t next = 0;
+  for (std::uint64_t step = 0; step != firsts_.size(); ++step) {
+    while (next != homes_.size() && homes_[next].begin >> step_bits_ < step) ++next;
+    firsts_[step] = next;
   }
 }
 
@@ -39,27 +61,37 @@ void homes::mark_mobile(bool writes_all) {
   }
 }
 
+FERRY_INLINE void homes::add(const table& mirrored, std::uint32_t old, std::uint32_t now) {
+  const block& record = host_[now];
+  const site& how = record.site();
+  if (how.storage != storage::unique && (how.storage == storage::gathered || is_mobile(now)))
+    return;
+  const std::uint64_t units = mirrored[old].capacity() + (how.terminated ? 1 : 0);
+  homes_.push_back({mirrored.offset_of(old), std::min(units, memory_of(record, host_.side).count),
+                    how.target, const_cast<std::byte*>(record.address), now});
+}
+
 /// The slots of a host object that `is_paired` marks follow a newer shape.
 void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
   const table& mirrored = *from.shape;
-  std::vector<std::uint32_t> partner(mirrored.size(), block::none);
-  std::vector<std::uint32_t> queue;
-  const auto pair = [&](std::uint32_t old, std::uint32_t now) {
+  raw_vector<std::uint32_t> partner;
+  partner.resize(mirrored.size());
+  std::ranges::fill(partner, block::none);
+  raw_vector<std::uint32_t> queue;
+  queue.reserve(mirrored.size());
+  const auto pair = [&](std::uint32_t old, std::uint32_t now) FERRY_INLINE_LAMBDA {
     const block& then = mirrored[old];
     const block& record = host_[now];
     if (then.state <= state::empty || record.state <= state::empty ||
         then.site_id != record.site_id)
       return;
-    if (record.site().storage != storage::gathered) {
-      const std::uint64_t units = then.capacity() + (then.site().terminated ? 1 : 0);
-      homes_.push_back({mirrored.offset_of(old),
-                        std::min(units, memory_of(record, host_.side).count), &record.type(),
-                        const_cast<std::byte*>(record.address), now});
-    }
+    add(mirrored, old, now);
     old = mirrored.original(old);
     if (partner[old] != block::none) return;
     partner[old] = host_.original(now);
-    if (!record.type().slots.empty() && is_paired[partner[old]] == 0) queue.push_back(old);
+    const bool has_children = !record.type().slots.empty() && !is_in_graph(mirrored, old) &&
+                              !is_in_graph(host_, partner[old]);
+    if (has_children && is_paired[partner[old]] == 0) queue.push_back(old);
   };
 
   for (const std::uint32_t root : from.roots) pair(root, root);
@@ -71,6 +103,10 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
     for (std::uint32_t i = 0; i != children; ++i) pair(then.link + i, now.link + i);
   }
   for (const std::uint32_t old : queue) is_paired[partner[old]] = 1;
+  if (!mirrored.aliases.empty()) add_regions(mirrored, partner);
+}
+
+void homes::add_regions(const table& mirrored, std::span<const std::uint32_t> partner) {
   for (std::uint32_t i = 0; i != mirrored.size(); ++i) {
     if (!mirrored[i].has(block::region)) continue;
     std::uint32_t member = mirrored[i].parent;
@@ -95,7 +131,10 @@ void homes::add_region(const block& region, std::uint64_t member_offset, std::ui
 }
 
 std::span<const home> homes::at(std::uint64_t offset) const {
-  return std::ranges::equal_range(homes_, offset, {}, &home::offset);
+  const std::uint64_t step = offset >> step_bits_;
+  if (firsts_.empty() || step >= firsts_.size() - 1) return {homes_.end(), homes_.end()};
+  return std::ranges::equal_range(homes_.begin() + firsts_[step],
+                                  homes_.begin() + firsts_[step + 1], offset, {}, &home::begin);
 }
 
 std::byte* homes::find(const table& arena, std::uint32_t record) const {
@@ -103,7 +142,9 @@ std::byte* homes::find(const table& arena, std::uint32_t record) const {
   const array_of wanted = memory_of(arena[record], arena.side);
   const auto inside = [&](const home& outer) -> std::byte* {
     if (is_mobile(outer.host_record)) return nullptr;
-    const auto found = locate({outer.type, outer.capacity}, wanted, in_, offset - outer.offset);
+    if (outer.begin == offset && outer.type == wanted.type && outer.capacity >= wanted.count)
+      return outer.address;
+    const auto found = locate({outer.type, outer.capacity}, wanted, in_, offset - outer.begin);
     return found ? outer.address + (*found)[host_geometry] : nullptr;
   };
   const auto is_raw_array = [this](const home& candidate) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/memory.h>
 #include <ferry/pack/mirror.h>
 #include <ferry/unpack/leaders.h>
 #include <ferry/walk/table.h>
@@ -13,7 +14,7 @@ namespace ferry::detail {
 
 /// Host memory that stands for part of an arena.
 struct home {
-  std::uint64_t offset;
+  std::uint64_t begin;     ///< Its offset in the arena.
   std::uint64_t capacity;  ///< In elements.
   const layout* type;
   std::byte* address;
@@ -26,14 +27,16 @@ struct home {
 class homes {
  public:
   /// With `writes_all`, read-back writes even the slots that are const or input-only.
-  homes(const std::vector<mirror>& mirrored, const table& host, bool writes_all);
+  homes(std::span<const mirror> mirrored, const table& host, bool writes_all);
 
   /// The host's record that read-back may move or free: it, or its leader, is owned through a slot
   /// that is written.
-  bool is_mobile(std::uint32_t host_record) const { return mobile_[leaders_[host_record]] != 0; }
+  bool is_mobile(std::uint32_t host_record) const {
+    return !mobile_.empty() && mobile_[leaders_[host_record]] != 0;
+  }
   std::uint32_t leader(std::uint32_t host_record) const { return leaders_[host_record]; }
 
-  /// Those that start exactly at `offset`.
+  /// Those that start exactly at `offset`. Safe from many threads, as `find` is.
   std::span<const home> at(std::uint64_t offset) const;
 
   /// Where the block of an arena's record is in host memory that stays in place, or null.
@@ -41,18 +44,23 @@ class homes {
 
  private:
   void mark_mobile(bool writes_all);
+  void index();
   void pair_up(const mirror& from, std::vector<char>& is_paired);
+  void add(const table& mirrored, std::uint32_t old, std::uint32_t now);
+  void add_regions(const table& mirrored, std::span<const std::uint32_t> partner);
   void add_region(const block& region, std::uint64_t member_offset, std::uint32_t partner);
   std::uint64_t end_of(const home& next) const {
-    return next.offset + next.capacity * next.type->size[in_];
+    return next.begin + next.capacity * next.type->size[in_];
   }
 
   const table& host_;
   leaders leaders_;
   geometry in_;
   std::vector<char> mobile_;
-  std::vector<home> homes_;
-  std::vector<std::uint32_t> widest_;  ///< Of the fixed homes up to each, the one that ends last.
+  raw_vector<home> homes_;            ///< Those that stay in place, and those of unique pointers.
+  raw_vector<std::uint32_t> widest_;  ///< Of the fixed homes up to each, the one that ends last.
+  int step_bits_ = 0;
+  raw_vector<std::uint32_t> firsts_;  ///< The first home in or after each step of offsets.
 };
 
 }  // namespace ferry::detail

@@ -20,9 +20,14 @@ class leaders {
     return table_[record].state == state::alias ? of_alias_[record] : record;
   }
 
+  bool leads(std::uint32_t record) const {
+    return table_[record].state != state::duplicate && table_[record].state != state::alias;
+  }
+
   /// Whether a record's block is the whole of its leader's.
   bool is_whole(std::uint32_t record) const {
     const block& part = table_[record];
+    if (part.state == state::placed) return true;
     const block& leader = table_[(*this)[record]];
     return part.address == leader.address && part.count == leader.count &&
            part.spare == leader.spare && part.type().identity == leader.type().identity &&
@@ -33,6 +38,12 @@ class leaders {
   const table& table_;
   std::vector<std::uint32_t> of_alias_;
 };
+
+/// Whether a record is a node whose slots are in its table's graph.
+inline bool is_in_graph(const table& records, std::uint32_t index) {
+  return records.nodes && records[index].state == state::placed &&
+         records.has_brief_slots(records[index]);
+}
 
 /// Whether read-back writes this slot of an object that the host already has.
 inline bool is_written(const block& parent, const slot& member) {

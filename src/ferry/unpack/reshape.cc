@@ -1,35 +1,136 @@
+#include <ferry/base/copy.h>
+#include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/unpack/reshape.h>
 #include <ferry/unpack/reshaper.h>
+#include <ferry/walk/partition.h>
 
 #include <algorithm>
-#include <cstring>
+#include <atomic>
 
 namespace ferry::detail {
+namespace {
+
+bool has_target(const block& record) {
+  return record.state > state::empty && !record.has(block::region);
+}
+
+/// Until homes are known to be apart, two blocks may have the same one.
+bool may_share_homes(const reshaping& job) { return job.host.is_shared || job.mirrored.size() > 1; }
+
+}  // namespace
+
+reshaper::reshaper(const reshaping& job)
+    : arena_(job.arena),
+      roots_(job.roots),
+      host_(job.host),
+      writes_all_(job.writes_all),
+      shares_no_state_(std::ranges::all_of(roots_, &root_type::resizes_on_threads, &root::type)),
+      host_threads_(shares_no_state_ && !may_share_homes(job) ? arena_.threads : 1),
+      leaders_(arena_),
+      homes_(job.mirrored, host_, writes_all_) {
+  if (arena_.nodes) nodes_.emplace(job, homes_);
+}
 
 void reshaper::run() {
   note_owners();
   take_host_ownership();
+  if (nodes_) settle_seeds();
   settle_roots();
+  settle_unowned();
   settle_all();
   check_homes_are_apart();
-  for (const pending_link& link : links_) translate(link);
-  for (const pending_link& link : idle_cursors_) rewind(link);
+  share(arena_.threads, all_.links.size(), [&](agenda& next, std::size_t first, std::size_t last) {
+    for (; first != last; ++first) translate(next, all_.links[first]);
+  });
+  for (const host_slot& link : all_.idle_cursors) rewind(link);
   spare_the_unlinked();
-  changes_.commit(arena_.threads, in_);
+  all_.changes.commit(arena_.threads, shares_no_state_ ? arena_.threads : 1, in_);
+  if (nodes_) nodes_->commit();
 }
 
 void reshaper::refuse(std::uint32_t record, const std::string& cause, const char* remedy) const {
   throw error(arena_.path(record), cause, remedy);
 }
 
+/// Calls `work(agenda, first, last)` on ranges that cover [0, count). Whatever the threads, what
+/// they leave to be done ends up in `all_`, in the same order. It goes in rounds, so that the
+/// tasks' own lists stay short.
+void reshaper::share(unsigned threads, std::size_t count,
+                     function_ref<void(agenda&, std::size_t, std::size_t)> work) {
+  constexpr std::size_t per_task = 1024;
+  if (!is_worth_threads(threads, count, !tasks_.empty())) threads = 1;
+  if (threads > 1 && tasks_.empty()) tasks_ = std::vector<task>(threads);
+  for (std::size_t first = 0; first != count;) {
+    const std::size_t length = std::min(count - first, threads * per_task);
+    if (threads == 1) {
+      work(all_, first, first + length);
+    } else {
+      run_tasks(threads, threads, [&](std::size_t t) {
+        work(tasks_[t], first + length * t / threads, first + length * (t + 1) / threads);
+      });
+      join_tasks();
+    }
+    first += length;
+    // A list seldom outgrows the records, and growing in steps is slow.
+    const auto make_room = [this](auto& list) {
+      if (list.size() >= per_task / 2) list.reserve(arena_.size());
+    };
+    if (length >= per_task / 2) agenda::each_list(make_room, all_);
+  }
+}
+
+/// All the room comes first, since a change must be in exactly one list to be undone once.
+void reshaper::join_tasks() {
+  list_sizes sizes = {};
+  const auto add_sizes = [&](const agenda& next) {
+    agenda::each_list([size = sizes.begin()](auto& list) mutable { *size++ += list.size(); }, next);
+  };
+  add_sizes(all_);
+  for (task& next : tasks_) {
+    next.starts = sizes;
+    add_sizes(next);
+  }
+  agenda::each_list([size = sizes.begin()](auto& list) mutable { list.reserve(*size++); }, all_);
+  all_.changes.start_wave();
+  agenda::each_list([size = sizes.begin()](auto& list) mutable { list.resize(*size++); }, all_);
+  all_.changes.end_wave();
+  const auto move_lists = [this](std::size_t t) {
+    agenda::each_list(
+        [start = tasks_[t].starts.begin()](auto& joined, auto& part) mutable {
+          std::ranges::copy(part, joined.begin() + *start++);
+          part.resize(0);
+        },
+        all_, tasks_[t]);
+  };
+  run_tasks(sizes != tasks_[0].starts ? tasks_.size() : 1, tasks_.size(), move_lists);
+}
+
 void reshaper::note_owners() {
-  for (std::uint32_t i = arena_.roots; i != arena_.size(); ++i) {
-    const block& record = arena_[i];
-    if (record.state <= state::empty || record.has(block::region)) continue;
+  const auto note = [this](std::uint32_t i) {
+    const site& how = arena_[i].site();
     destination& leader = blocks_[leaders_[i]];
-    if (!record.site().borrows()) leader.has_owner = true;
-    if (record.site().host.share != nullptr && leaders_.is_whole(i)) leader.sharer = i;
+    if (!how.borrows()) leader.has_owner = true;
+    if (how.host.share != nullptr && leaders_.is_whole(i)) leader.sharer = i;
+  };
+  const auto is_slot = [this](std::uint32_t i) {
+    return i >= arena_.roots && has_target(arena_[i]);
+  };
+  std::atomic<bool> has_followers = false;
+  blocks_.resize(arena_.size());
+  run_ranges(arena_.threads, arena_.size(), 2 * wide, [&](std::size_t first, std::size_t last) {
+    for (std::uint32_t i = first; i != last; ++i) {
+      blocks_[i] = {};
+      if (!is_slot(i)) continue;
+      if (leaders_.leads(i)) {
+        note(i);
+      } else if (!has_followers.load(std::memory_order_relaxed)) {
+        has_followers = true;
+      }
+    }
+  });
+  for (std::uint32_t i = 0; has_followers && i != arena_.size(); ++i) {
+    if (is_slot(i) && !leaders_.leads(i)) note(i);
   }
 }
 
@@ -38,7 +139,8 @@ void reshaper::take_host_ownership() {
   for (std::uint32_t i = host_.roots; i != host_.size(); ++i) {
     const block& record = host_[i];
     const site& how = record.site();
-    if (record.state <= state::empty || record.has(block::region)) continue;
+    if (!has_target(record) || (how.host.share == nullptr && how.storage != storage::unique))
+      continue;
     auto* const member = const_cast<std::byte*>(host_.slot_address(i));
     if (how.host.share != nullptr && !owners_.contains(record.address)) {
       owners_.emplace(record.address, how.host.share(member));
@@ -47,128 +149,54 @@ void reshaper::take_host_ownership() {
     const origin from = host_.origin_of(i);
     if (!writes_all_ && !is_written(host_[from.parent], *from.at)) continue;
     tickets_.resize(host_.size(), block::none);
-    tickets_[homes_.leader(i)] = changes_.release(how, member);
-  }
-}
-
-void reshaper::settle_roots() {
-  for (std::uint32_t i = 0; i != arena_.roots; ++i) {
-    if (arena_[i].state == state::empty || !leaders_.is_whole(i)) continue;
-    const std::uint32_t leader = leaders_[i];
-    if (blocks_[leader].address != nullptr) continue;
-    // A root that something else owns, as in a batch of a vector and of its element, follows it.
-    if (blocks_[leader].has_owner && homes_.is_mobile(i)) continue;
-    settle_at_home(leader, const_cast<std::byte*>(host_[i].address));
+    const std::size_t ticket = tickets_[homes_.leader(i)] = all_.changes.release(how, member);
+    if (is_in_graph(host_, i)) all_.changes.adopt(ticket, how);  // `nodes_` keeps or deletes it.
   }
 }
 
 /// Owners go first, so that a pointer to what they own finds it settled.
 void reshaper::settle_all() {
-  std::uint32_t unreached = 0;
-  for (std::size_t next = 0;;) {
-    if (next != visits_.size()) {
-      visit_slots(visits_[next++]);
+  for (std::uint32_t unreached = 0;;) {
+    for (const std::uint32_t leader : all_.wanted) {
+      destination& to = blocks_[leader];
+      if (to.address == nullptr && !std::exchange(to.is_wanted, true))
+        wanted_.emplace(to.has_owner, leader);
+    }
+    all_.wanted.resize(0);
+    if (!all_.visits.empty()) {
+      visit_level();
     } else if (!wanted_.empty()) {
       const std::uint32_t leader = wanted_.top().second;
       wanted_.pop();
-      if (blocks_[leader].address == nullptr) settle_borrowed(leader);
-    } else if (unreached != arena_.size()) {
-      if (arena_[unreached].state == state::placed && arena_[unreached].comes_back())
-        want(unreached);
-      ++unreached;
+      if (blocks_[leader].address == nullptr) settle_borrowed(all_, leader);
     } else {
-      return;
+      while (unreached != arena_.size() && !is_unsettled(unreached)) ++unreached;
+      if (unreached == arena_.size()) return;
+      want(all_, unreached++);
     }
   }
 }
 
-void reshaper::want(std::uint32_t record) {
-  const std::uint32_t leader = leaders_[record];
-  destination& to = blocks_[leader];
-  if (to.address == nullptr && !std::exchange(to.is_wanted, true))
-    wanted_.emplace(to.has_owner, leader);
-}
-
-void reshaper::settle(std::uint32_t leader, std::byte* address, std::uint64_t first_fresh) {
-  const block& record = arena_[leader];
-  const layout& type = record.type();
-  blocks_[leader].address = address;
-  const std::uint64_t kept = std::min(first_fresh, record.count);
-  if (!type.runs.empty()) {
-    if (kept != 0 && record.comes_back()) changes_.copy({&type, record.address, address, kept});
-    if (kept != record.count) {
-      changes_.copy({&type, record.address + kept * type.size[in_],
-                     address + kept * type.size[host_geometry], record.count - kept, both_ways});
+/// Visits the slots of all the blocks that are waiting. None of them holds another.
+void reshaper::visit_level() {
+  constexpr std::ptrdiff_t ahead = 12;
+  std::swap(level_, all_.visits);
+  all_.visits.resize(0);
+  std::uint64_t elements = 0;
+  for (visit& holder : level_) holder.end = elements += holder.end;
+  share(host_threads_, elements, [this](agenda& next, std::size_t first, std::size_t last) {
+    const visit* holder = std::ranges::upper_bound(level_, first, {}, &visit::end);
+    for (; first < last; first = holder++->end) {
+      if (level_.end() - holder > ahead)
+        prefetch_at<true>(blocks_[holder[ahead].record].address, 0);
+      const std::uint64_t start = holder->end - arena_[holder->record].count;
+      visit_slots(next, *holder, first - start, std::min<std::uint64_t>(last, holder->end) - start);
     }
-  }
-  if (!type.slots.empty()) visits_.push_back({leader, first_fresh});
+  });
+  for (const host_slot& rival : all_.rivals) visit_owner(all_, rival);
+  all_.rivals.resize(0);
 }
 
-bool reshaper::has_same_values(const block& record, const std::byte* home) const {
-  const layout& type = record.type();
-  for (std::uint64_t i = 0; i != record.count; ++i) {
-    for (const detail::run& bytes : type.runs) {
-      if (std::memcmp(home + i * type.size[host_geometry] + bytes.offset[host_geometry],
-                      record.address + i * type.size[in_] + bytes.offset[in_], bytes.size) != 0) {
-        return false;
-      }
-    }
-  }
-  return true;
-}
-
-void reshaper::settle_at_home(std::uint32_t leader, std::byte* address) {
-  const block& record = arena_[leader];
-  // Constant text may be read-only memory, and no owner vouches for it.
-  const bool rewrites = writes_all_ && record.has(block::writable);
-  if (writes_all_ && !rewrites && !has_same_values(record, address)) {
-    refuse(leader, "the destination points at other values, which are const",
-           "point it at equal ones, or let a container own them");
-  }
-  if (rewrites || record.comes_back()) {
-    used_.push_back({address, address + record.count * record.type().size[host_geometry], leader});
-  }
-  settle(leader, address, rewrites ? 0 : none_fresh);
-}
-
-void reshaper::settle_borrowed(std::uint32_t leader) {
-  const destination& to = blocks_[leader];
-  if (arena_[leader].site().storage == storage::gathered) {
-    refuse(leader, "a pointer leads into it, and it is not an array on the host",
-           "do not point into it");
-  }
-  std::byte* const home = homes_.find(arena_, leader);
-  if (to.sharer == block::none || to.has_owner) {
-    if (home == nullptr) refuse_homeless(leader);
-    return settle_at_home(leader, home);
-  }
-  const bool is_stale = writes_all_ && !arena_[leader].has(block::writable);
-  if (home != nullptr && !is_stale && shared_homes_.insert(home).second)
-    return settle_at_home(leader, home);
-  const site& how = arena_[to.sharer].site();
-  if (how.host.make_shared == nullptr) refuse_to_make(to.sharer);
-  std::shared_ptr<void> made = how.host.make_shared(arena_[leader].capacity());
-  auto* const address = static_cast<std::byte*>(made.get());
-  owners_.insert_or_assign(address, std::move(made));
-  settle(leader, address, 0);
-}
-
-void reshaper::refuse_homeless(std::uint32_t leader) const {
-  refuse(
-      leader,
-      "the host has no memory for its " + std::to_string(arena_[leader].capacity()) + " elements",
-      "keep counts within their capacity, give the destination's pointer an array that long, or "
-      "let a container or smart pointer own it");
-}
-
-void reshaper::refuse_to_make(std::uint32_t record) const {
-  refuse(record, "it changed in a way that needs a new host object, which its type cannot make",
-         "give the type a default constructor and a way to resize, or keep its shape");
-}
-
-void reshape(const table& arena, table& host, const std::vector<mirror>& mirrored,
-             bool writes_all) {
-  reshaper(arena, host, mirrored, writes_all).run();
-}
+void reshape(const reshaping& job) { reshaper(job).run(); }
 
 }  // namespace ferry::detail

@@ -3,13 +3,22 @@
 #include <ferry/pack/mirror.h>
 #include <ferry/walk/table.h>
 
-#include <vector>
+#include <span>
 
 namespace ferry::detail {
 
-/// Read-back in general: gives the host objects the arena's values, sizes and links. `mirrored` is
-/// the arena's shape when it last matched the host's. With `writes_all`, directions and constness
-/// are ignored. After an error the host objects are as they were.
-void reshape(const table& arena, table& host, const std::vector<mirror>& mirrored, bool writes_all);
+/// What a read-back in general works from.
+struct reshaping {
+  const table& arena;
+  std::span<const root> roots;
+  table& host;  ///< A walk of `roots`. It may be empty if there is one, and it has no pointers.
+  std::span<const mirror> mirrored;  ///< The arena's shape when it last matched the host's.
+  bool writes_all = false;           ///< Directions and constness are ignored.
+};
+
+/// Gives the host objects the arena's values, sizes and links. After an error they are as they
+/// were. The tables may have graphs of nodes, but no leaves. With a graph it may also throw where
+/// records would serve, and its error need not name the member.
+void reshape(const reshaping& job);
 
 }  // namespace ferry::detail

@@ -1,6 +1,7 @@
 #include <ferry/unpack/reshaper.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/reader.h>
+#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <cstring>
@@ -8,19 +9,21 @@
 namespace ferry::detail {
 
 void reshaper::check_homes_are_apart() {
-  std::erase_if(used_, [](const used_home& next) { return next.begin == next.end; });
-  std::ranges::sort(used_, {}, &used_home::begin);
-  const auto clash = std::ranges::adjacent_find(
-      used_, [](const used_home& a, const used_home& b) { return b.begin < a.end; });
-  if (clash == used_.end()) return;
+  raw_vector<used_home> scratch;
+  if (all_.used.size() > few_to_sort) scratch.resize(all_.used.size());
+  sort_by_start<used_home>(all_.used, scratch);
+  const used_home* const clash = std::ranges::adjacent_find(
+      all_.used, [](const used_home& a, const used_home& b) { return b.begin < a.end; });
+  if (clash == all_.used.end()) return;
   refuse(clash[1].record,
          "it overlaps " + arena_.path(clash[0].record) + " on the host, but not in the arena",
          "give each its own host memory");
 }
 
 bool reshaper::is_in_used_home(const std::byte* address) const {
-  const auto after = std::ranges::upper_bound(used_, address, std::less<>(), &used_home::begin);
-  return after != used_.begin() && address < after[-1].end;
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  const used_home* const after = std::ranges::upper_bound(all_.used, at, {}, &used_home::begin);
+  return after != all_.used.begin() && at < after[-1].end;
 }
 
 /// An object that a kernel has unlinked may live on, behind a raw or shared pointer that the
@@ -30,14 +33,14 @@ void reshaper::spare_the_unlinked() {
   std::vector<outlook> outlooks(tickets_.size());
   std::vector<std::uint32_t> chain;
   for (std::uint32_t i = 0; i != tickets_.size(); ++i) {
-    if (tickets_[i] == block::none || changes_.is_adopted(tickets_[i])) continue;
+    if (tickets_[i] == block::none || all_.changes.is_adopted(tickets_[i])) continue;
     outlook found = outlook::other;
     for (std::uint32_t at = i; at >= host_.roots && !host_[at].has(block::region);) {
       if (outlooks[at] != outlook::unknown) {
         found = outlooks[at];
         break;
       }
-      if (tickets_[at] != block::none && changes_.is_adopted(tickets_[at])) break;
+      if (tickets_[at] != block::none && all_.changes.is_adopted(tickets_[at])) break;
       outlooks[chain.emplace_back(at)] = outlook::other;
       if (!homes_.is_mobile(host_[at].parent)) {
         if (!is_in_used_home(host_.slot_address(at))) found = outlook::lives_on;
@@ -46,11 +49,11 @@ void reshaper::spare_the_unlinked() {
       at = homes_.leader(host_[at].parent);
     }
     for (; !chain.empty(); chain.pop_back()) outlooks[chain.back()] = found;
-    if (found == outlook::lives_on) changes_.give_back(tickets_[i]);
+    if (found == outlook::lives_on) all_.changes.give_back(tickets_[i]);
   }
 }
 
-void reshaper::translate(const pending_link& link) {
+void reshaper::translate(agenda& next, const host_slot& link) const {
   const block& record = arena_[link.record];
   const site& how = record.site();
   const std::uint32_t leader = leaders_[link.record];
@@ -74,7 +77,7 @@ void reshaper::translate(const pending_link& link) {
   if (how.shape == shape::into)
     target += reader(arena_).cursor(link.record) * record.type().size[host_geometry];
 
-  if (how.shape == shape::array && !link.is_fresh) check_count_follows(link, target);
+  if (how.shape == shape::array && link.holder == age::old) check_count_follows(link, target);
 
   const std::shared_ptr<void>* owner = nullptr;
   if (how.host.share != nullptr) {
@@ -86,12 +89,12 @@ void reshaper::translate(const pending_link& link) {
     }
     owner = &known->second;
   }
-  changes_.point(how, link.member, target, record.count, owner);
+  next.changes.point(how, link.member, target, record.count, owner);
 }
 
 /// A count that is const or input-only stays as it is on the host, and so would be wrong for
 /// another array.
-void reshaper::check_count_follows(const pending_link& link, const std::byte* target) const {
+void reshaper::check_count_follows(const host_slot& link, const std::byte* target) const {
   const origin from = arena_.origin_of(link.record);
   const layout& type = arena_[from.parent].type();
   if (from.at->site->names == 0 || from.at->site->host.get(link.member).address == target) return;
@@ -108,7 +111,7 @@ void reshaper::check_count_follows(const pending_link& link, const std::byte* ta
 }
 
 /// The host keeps its pointer to an array that has become empty, so a cursor goes back to that.
-void reshaper::rewind(const pending_link& link) {
+void reshaper::rewind(const host_slot& link) {
   const block& record = arena_[link.record];
   const origin from = arena_.origin_of(link.record);
   const block& parent = arena_[from.parent];
@@ -132,7 +135,8 @@ void reshaper::rewind(const pending_link& link) {
     }
   }
   if (start != nullptr || record.state == state::null) {
-    changes_.point(record.site(), link.member, static_cast<std::byte*>(const_cast<void*>(start)));
+    all_.changes.point(record.site(), link.member,
+                       static_cast<std::byte*>(const_cast<void*>(start)));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/memory.h>
 #include <ferry/layout/site.h>
 #include <ferry/unpack/copy_out.h>
 
@@ -24,6 +25,7 @@ class transaction {
   std::size_t release(const site& how, std::byte* member);
 
   /// Whether the released target is still free, and can be owned through `how`. If so, takes it.
+  /// Safe from many threads.
   bool adopt(std::size_t ticket, const site& how);
 
   bool is_adopted(std::size_t ticket) const { return released_[ticket].fate == fate::adopted; }
@@ -34,7 +36,12 @@ class transaction {
   /// A new target for a unique_ptr.
   std::byte* make(const site& how, std::uint64_t count);
 
-  const change& prepare(const site& how, std::byte* member, std::uint64_t count);
+  /// `old` is what the member holds now.
+  const change& prepare(const site& how, std::byte* member, const contents& old,
+                        std::uint64_t count);
+
+  /// The same for a sequence that is to be longer.
+  void grow(const site& how, std::byte* member, const contents& old, std::uint64_t count);
 
   void copy(const transfer& elements) { copies_.push_back(elements); }
 
@@ -46,11 +53,27 @@ class transaction {
 
   /// Shrinks a container to `count`, and then gives it these bits if they are not null.
   void finish(const site& how, std::byte* member, std::uint64_t count, std::byte* bits = nullptr) {
-    containers_.push_back({&how, member, {.address = bits, .count = count}, nullptr});
+    containers_.push_back({&how, member, bits, count, nullptr, true});
   }
 
-  /// It can fail only before it has written anything.
-  void commit(unsigned threads, geometry in);
+  static constexpr std::size_t lists = 4;
+
+  /// Calls `visit` with the same list of each transaction, for every list that threads add to. A
+  /// change may move from one transaction's list to another's.
+  template <class Visit, class... Transactions>
+  static void each_list(Visit& visit, Transactions&... all) {
+    visit(all.made_...);
+    visit(all.containers_...);
+    visit(all.copies_...);
+    visit(all.links_...);
+  }
+
+  /// Of the containers that are listed between these calls, none holds another.
+  void start_wave() { waves_.push_back({containers_.size(), containers_.size()}); }
+  void end_wave() noexcept { waves_.back().last = containers_.size(); }
+
+  /// It can fail only before it has written anything. Up to `host_threads` call the host's types.
+  void commit(unsigned threads, unsigned host_threads, geometry in);
 
  private:
   struct action {
@@ -68,23 +91,31 @@ class transaction {
     transaction::fate fate = fate::deleted;
     bool has_moved = false;
   };
-  /// A container that has been prepared or, with no `change`, is to be finished.
+  /// A container that has grown or been prepared, or else is to be finished.
   struct container_step {
     const site* how;
     std::byte* member;
-    contents held;  ///< Before the change or, for `finish`, its count and bits.
-    std::unique_ptr<detail::change> change;
+    const void* address;  ///< Of its elements before the change or, for `finish`, of its bits.
+    std::uint64_t count;  ///< Likewise.
+    detail::change* change = nullptr;  ///< Owned.
+    bool finishes = false;
+  };
+  struct steps {
+    std::size_t first;
+    std::size_t last;
   };
 
   static void set(const action& link);
   static void complete(const container_step& container);
+  void complete_containers(unsigned threads);
   void undo(const container_step& container);
 
-  std::vector<owned> released_;
-  std::vector<owned> made_;
-  std::vector<container_step> containers_;  ///< Outer ones first.
-  std::vector<transfer> copies_;
-  std::vector<action> links_;
+  raw_vector<owned> released_;
+  raw_vector<owned> made_;
+  raw_vector<container_step> containers_;  ///< Outer ones first.
+  std::vector<steps> waves_;
+  raw_vector<transfer> copies_;
+  raw_vector<action> links_;
   bool committed_ = false;
 };
 
