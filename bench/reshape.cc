@@ -180,9 +180,9 @@ struct read_fresh {
   }
 };
 
-template <class Data>
+template <class Hand = hand_assign, class Data>
 void add_fresh(const column<Data>& column) {
-  column.add("unpack", "hand", read_fresh<hand_assign>{});
+  column.add("unpack", "hand", read_fresh<Hand>{});
   column.add("unpack", "Ferry", read_fresh<by_ferry>{});
   column.add("unpack", "Ferry, 1 thread", read_fresh<by_ferry>{1});
 }
@@ -193,6 +193,7 @@ void add_owners(group& group, int count) {
   add_fresh(group.workload("vectors", [=] { return rows_workload<numbers>(count, 16); }));
   add_fresh(group.workload("strings", [=] { return rows_workload<std::string>(count, 40); }));
   add_fresh(group.workload("unique_ptr", [=] { return owned_tree_workload(count); }));
+  add_fresh<hand_share>(group.workload("shared_ptr", [=] { return nodes_workload<SharedNode>(acyclic_graph(count, count)); }));
   add_fresh(group.workload("map", [=] { return map_workload<ordered>(count); }));
   add_fresh(group.workload("unordered", [=] { return map_workload<unordered>(count); }));
 }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "bench/workloads/descriptions.h"
 #include "bench/workloads/owned_tree.h"
 
 // One-thread ways to give host objects an arena's values, sizes and links. Each is made from the
@@ -43,6 +44,26 @@ struct hand_assign {
     if (from == nullptr) return child.reset();
     if (!child) child = std::make_unique<OwnedNode>();
     (*this)(*from, *child);
+  }
+};
+
+/// For a fresh graph of shared nodes, which the arena has side by side, breadth first.
+struct hand_share {
+  hand_share(const auto& /*objects*/, const auto& /*flat*/) {}
+
+  void operator()(const ferry::flat<SharedNode>& top, SharedNode& root) const {
+    std::vector<std::shared_ptr<SharedNode>> made(1);
+    const auto host_of = [&](const ferry::flat<SharedNode>* node) -> std::shared_ptr<SharedNode> {
+      if (node == nullptr) return nullptr;
+      const auto number = static_cast<std::size_t>(node - &top);
+      if (number == made.size()) made.push_back(std::make_shared<SharedNode>());
+      return made[number];
+    };
+    for (std::size_t i = 0; i != made.size(); ++i) {
+      const ferry::flat<SharedNode>& from = (&top)[i];
+      SharedNode& node = i == 0 ? root : *made[i];
+      node = {from.key, host_of(from.left.get()), host_of(from.right.get())};
+    }
   }
 };
 
