@@ -193,7 +193,8 @@ void add_owners(group& group, int count) {
   add_fresh(group.workload("vectors", [=] { return rows_workload<numbers>(count, 16); }));
   add_fresh(group.workload("strings", [=] { return rows_workload<std::string>(count, 40); }));
   add_fresh(group.workload("unique_ptr", [=] { return owned_tree_workload(count); }));
-  add_fresh<hand_share>(group.workload("shared_ptr", [=] { return nodes_workload<SharedNode>(acyclic_graph(count, count)); }));
+  add_fresh<hand_share>(group.workload(
+      "shared_ptr", [=] { return nodes_workload<SharedNode>(acyclic_graph(count, count)); }));
   add_fresh(group.workload("map", [=] { return map_workload<ordered>(count); }));
   add_fresh(group.workload("unordered", [=] { return map_workload<unordered>(count); }));
 }

@@ -32,9 +32,10 @@ struct Record {
   std::map<int, std::vector<int>> index;
   std::optional<std::list<int>> history;
   std::unique_ptr<int> number;
+  std::shared_ptr<int> shared;
   std::vector<bool> flags;
 };
-FERRY_DESCRIBE(Record, words, index, history, number, flags);
+FERRY_DESCRIBE(Record, words, index, history, number, shared, flags);
 using Records = std::vector<Record>;
 
 Records make_records(int size, int salt) {
@@ -45,6 +46,7 @@ Records make_records(int size, int salt) {
     for (int key = 0; key != n % 3; ++key) next.index[key + n].assign(n % 7, n);
     if (n % 2 == 0) next.history.emplace(n % 3, n);
     if (n % 5 != 0) next.number = std::make_unique<int>(n);
+    if (n % 6 != 0) next.shared = std::make_shared<int>(n);
     next.flags.assign(n % 11, n % 2 == 0);
     ++n;
   }

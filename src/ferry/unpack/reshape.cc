@@ -15,8 +15,10 @@ bool has_target(const block& record) {
   return record.state > state::empty && !record.has(block::region);
 }
 
-/// Until homes are known to be apart, two blocks may have the same one.
-bool may_share_homes(const reshaping& job) { return job.host.is_shared || job.mirrored.size() > 1; }
+/// Writes a flag only once, so that threads keep its cache line.
+void set_flag(std::atomic<bool>& flag) {
+  if (!flag.load(std::memory_order_relaxed)) flag = true;
+}
 
 }  // namespace
 
@@ -26,7 +28,8 @@ reshaper::reshaper(const reshaping& job)
       host_(job.host),
       writes_all_(job.writes_all),
       shares_no_state_(std::ranges::all_of(roots_, &root_type::resizes_on_threads, &root::type)),
-      host_threads_(shares_no_state_ && !may_share_homes(job) ? arena_.threads : 1),
+      may_share_homes_(host_.is_shared || job.mirrored.size() > 1),
+      host_threads_(shares_no_state_ && !may_share_homes_ ? arena_.threads : 1),
       leaders_(arena_),
       homes_(job.mirrored, host_, writes_all_) {
   if (arena_.nodes) nodes_.emplace(job, homes_);
@@ -107,31 +110,30 @@ void reshaper::join_tasks() {
 }
 
 void reshaper::note_owners() {
-  const auto note = [this](std::uint32_t i) {
+  std::atomic<bool> has_sharers = false;
+  std::atomic<bool> has_followers = false;
+  const auto note = [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
     const site& how = arena_[i].site();
     destination& leader = blocks_[leaders_[i]];
     if (!how.borrows()) leader.has_owner = true;
-    if (how.host.share != nullptr && leaders_.is_whole(i)) leader.sharer = i;
+    if (how.host.share == nullptr || !leaders_.is_whole(i)) return;
+    leader.sharer = i;
+    set_flag(has_sharers);
   };
   const auto is_slot = [this](std::uint32_t i) {
     return i >= arena_.roots && has_target(arena_[i]);
   };
-  std::atomic<bool> has_followers = false;
   blocks_.resize(arena_.size());
   run_ranges(arena_.threads, arena_.size(), 2 * wide, [&](std::size_t first, std::size_t last) {
     for (std::uint32_t i = first; i != last; ++i) {
       blocks_[i] = {};
-      if (!is_slot(i)) continue;
-      if (leaders_.leads(i)) {
-        note(i);
-      } else if (!has_followers.load(std::memory_order_relaxed)) {
-        has_followers = true;
-      }
+      if (is_slot(i)) leaders_.leads(i) ? note(i) : set_flag(has_followers);
     }
   });
   for (std::uint32_t i = 0; has_followers && i != arena_.size(); ++i) {
     if (is_slot(i) && !leaders_.leads(i)) note(i);
   }
+  if (has_sharers) new_owners_.resize(arena_.size());
 }
 
 /// Keeps every shared object alive, and frees every unique one from its owner.

@@ -24,13 +24,14 @@ void reshaper::settle_roots() {
   }
 }
 
-/// What only raw pointers lead to can go nowhere but home, so it need not wait to be reached.
+/// Where a block with no owner goes does not depend on any other, so it need not wait to be
+/// reached.
 void reshaper::settle_unowned() {
   if (host_.size() == 0) return;
-  share(arena_.threads, arena_.size(), [this](agenda& next, std::size_t first, std::size_t last) {
+  const unsigned threads = new_owners_.empty() ? arena_.threads : host_threads_;
+  share(threads, arena_.size(), [this](agenda& next, std::size_t first, std::size_t last) {
     for (std::uint32_t i = first; i != last; ++i) {
-      if (!blocks_[i].has_owner && blocks_[i].sharer == block::none && is_unsettled(i))
-        settle_borrowed(next, i);
+      if (!blocks_[i].has_owner && is_unsettled(i)) settle_borrowed(next, i);
     }
   });
 }
@@ -99,14 +100,12 @@ void reshaper::settle_borrowed(agenda& next, std::uint32_t leader) {
     return settle_at_home(next, leader, home);
   }
   const bool is_stale = writes_all_ && !arena_[leader].has(block::writable);
-  if (home != nullptr && !is_stale && shared_homes_.insert(home).second)
+  if (home != nullptr && !is_stale && (!may_share_homes_ || shared_homes_.insert(home).second))
     return settle_at_home(next, leader, home);
   const site& how = arena_[to.sharer].site();
   if (how.host.make_shared == nullptr) refuse_to_make(to.sharer);
-  std::shared_ptr<void> made = how.host.make_shared(arena_[leader].capacity());
-  auto* const address = static_cast<std::byte*>(made.get());
-  owners_.insert_or_assign(address, std::move(made));
-  settle(next, leader, address, {age::made});
+  new_owners_[leader] = how.host.make_shared(arena_[leader].capacity());
+  settle(next, leader, static_cast<std::byte*>(new_owners_[leader].get()), {age::made});
 }
 
 void reshaper::refuse_homeless(std::uint32_t leader) const {

@@ -79,17 +79,19 @@ void reshaper::translate(agenda& next, const host_slot& link) const {
 
   if (how.shape == shape::array && link.holder == age::old) check_count_follows(link, target);
 
-  const std::shared_ptr<void>* owner = nullptr;
-  if (how.host.share != nullptr) {
-    auto known = owners_.find(target);
-    if (known == owners_.end()) known = owners_.find(to.address);
-    if (known == owners_.end()) {
-      refuse(link.record, "it leads to an object that no shared_ptr owns",
-             "point it at one that is shared");
-    }
-    owner = &known->second;
+  next.changes.point(how, link.member, target, record.count,
+                     how.host.share != nullptr ? &owner_of(link.record, target) : nullptr);
+}
+
+const std::shared_ptr<void>& reshaper::owner_of(std::uint32_t link, const std::byte* target) const {
+  const std::uint32_t leader = leaders_[link];
+  if (!new_owners_.empty() && new_owners_[leader]) return new_owners_[leader];
+  auto known = owners_.find(target);
+  if (known == owners_.end()) known = owners_.find(blocks_[leader].address);
+  if (known == owners_.end()) {
+    refuse(link, "it leads to an object that no shared_ptr owns", "point it at one that is shared");
   }
-  next.changes.point(how, link.member, target, record.count, owner);
+  return known->second;
 }
 
 /// A count that is const or input-only stays as it is on the host, and so would be wrong for

@@ -153,6 +153,7 @@ class reshaper {
   bool is_in_used_home(const std::byte* address) const;
   void spare_the_unlinked();
   void translate(agenda& next, const host_slot& link) const;
+  const std::shared_ptr<void>& owner_of(std::uint32_t link, const std::byte* target) const;
   void check_count_follows(const host_slot& link, const std::byte* target) const;
   void rewind(const host_slot& link);
 
@@ -161,6 +162,7 @@ class reshaper {
   table& host_;
   bool writes_all_;
   bool shares_no_state_;   ///< No object that may be made or resized does.
+  bool may_share_homes_;   ///< Two blocks may have one home, which is found to be an error later.
   unsigned host_threads_;  ///< For work that changes host objects.
   geometry in_ = arena_.side.geometry();
   leaders leaders_;
@@ -172,9 +174,10 @@ class reshaper {
   std::priority_queue<candidate, std::vector<candidate>, std::greater<>> wanted_;
   std::vector<std::uint32_t> tickets_;  ///< By host record.
   std::unordered_map<const void*, std::shared_ptr<void>> owners_;
+  std::vector<std::shared_ptr<void>> new_owners_;  ///< By leader, if any has a sharer.
   std::unordered_set<const void*> shared_homes_;
 
-  // Last, so that changes are undone, the newest first, while `owners_` keeps new objects alive.
+  // Last, so that changes are undone, the newest first, while their objects have owners.
   agenda all_;
   std::vector<task> tasks_;
 };
