@@ -34,7 +34,24 @@ struct masked_copy {
 
   FERRY_WIDE static void copy(std::byte* to, const std::byte* from, std::size_t size) {
     for (; size > Width; size -= Width, to += Width, from += Width) std::memcpy(to, from, Width);
-    const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, size);
+    copy_masked(to, from, _bzhi_u64(~std::uint64_t{0}, size));
+  }
+
+  /// A masked access fetches its whole width. This one fetches no more cache lines than it must at
+  /// `scattered`, which is `to` or `from`.
+  FERRY_WIDE static void copy_scattered(std::byte* to, const std::byte* from, std::size_t size,
+                                        const std::byte* scattered) {
+    if (size > Width) return copy(to, from, size);
+    const auto start = reinterpret_cast<std::uintptr_t>(scattered);
+    const std::uintptr_t latest = ((start + size - 1) | 63) + 1 - Width;
+    const std::uint64_t early = start > latest ? start - latest : 0;
+    copy_masked(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(to) - early),
+                reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) - early),
+                _bzhi_u64(~std::uint64_t{0}, size) << early % 64);
+  }
+
+ private:
+  FERRY_WIDE static void copy_masked(void* to, const void* from, std::uint64_t mask) {
     if constexpr (Width == 32) {
       _mm256_mask_storeu_epi8(to, mask, _mm256_maskz_loadu_epi8(mask, from));
     } else {

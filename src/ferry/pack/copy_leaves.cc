@@ -25,23 +25,28 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
 /// lines would be mispredicted.
 template <bool Out, std::size_t Width>
 FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t reach) {
-  const leaf soon = now[Out && Width <= 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
+  const leaf soon = now[Width <= 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
   const std::uint64_t last = soon.count() * size - 1;
   if constexpr (Width > 32) {
     for (std::uint64_t at = 0; at < reach; at += 64)
       prefetch_at<Out>(soon.address(), std::min(at, last));
-  } else if constexpr (Out) {
-    prefetch_at<Out>(soon.address(), 0);
-    prefetch_at<Out>(soon.address(), last);
   } else {
-    // A masked load touches its whole width.
-    prefetch_at<Out, cache::second>(now[leaf_lookahead].address(), 0);
-    prefetch_at(now[leaf_lookahead / 8].address(), Width - 1);
+    prefetch_at<Out, cache::second>(soon.address(), 0);
+    prefetch_at<Out, cache::second>(soon.address(), last);
   }
 }
 
+/// Whether the next leaves seem to follow a column's own closely, as on a fresh heap.
+bool are_in_order(const leaf_column& found) {
+  constexpr std::uint64_t close = 16 << 10;
+  const auto address = [&](std::size_t i) {
+    return reinterpret_cast<std::uintptr_t>(found.leaves()[i].address());
+  };
+  return address(leaf_lookahead / 2) - address(0) < close;
+}
+
 /// If `AllFit`, every leaf lies in the room.
-template <bool Out, bool AllFit, class Copy>
+template <bool Out, bool AllFit, bool InOrder, class Copy>
 FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, const leaf_room& room,
                                    bool streaming) {
   const leaf* const leaves = found.leaves();
@@ -51,14 +56,22 @@ FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, cons
   const auto [begin, end] = room.within;
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(room.bytes) - begin;
   for (const std::size_t size = found.size(); i != size; ++i) {
-    prefetch<Out, Copy::width>(leaves + i, element_size, reach);
+    if constexpr (InOrder) {
+      prefetch_at<Out, cache::second>(leaves[i].address(), 2 * prefetch_distance);
+    } else {
+      prefetch<Out, Copy::width>(leaves + i, element_size, reach);
+    }
     const std::uint64_t offset = found.offset(i);
     const std::uint64_t bytes = found.bytes(i);
     if (AllFit || (offset >= begin && offset + bytes <= end && bytes <= longest_short)) {
       auto* const host = const_cast<std::byte*>(leaves[i].address());
       auto* const arena = reinterpret_cast<std::byte*>(origin + offset);
       if (Out) __builtin_prefetch(arena + prefetch_distance);
-      Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
+      if constexpr (InOrder || Copy::width > 32) {
+        Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
+      } else {
+        Copy::copy_scattered(Out ? host : arena, Out ? arena : host, bytes, host);
+      }
     } else if (offset + bytes > begin && offset < room.group_end) {
       copy_part<Out>(found, i, room, streaming);
       if (offset + bytes > end) break;
@@ -75,8 +88,13 @@ std::size_t copy_leaves(const leaf_column& found, std::size_t first, const leaf_
                        found.offset(last) + found.bytes(last) <= room.within.end &&
                        room.within.size() <= column_length * longest_short;
   with_short_copy(room.typical, [&]<class Copy>(Copy) FERRY_INLINE_LAMBDA {
-    first = all_fit ? copy_from<Out, true, Copy>(first, found, room, streaming)
-                    : copy_from<Out, false, Copy>(first, found, room, streaming);
+    if (!all_fit) {
+      first = copy_from<Out, false, false, Copy>(first, found, room, streaming);
+    } else {
+      first = are_in_order(found)
+                  ? copy_from<Out, true, true, Copy>(first, found, room, streaming)
+                  : copy_from<Out, true, false, Copy>(first, found, room, streaming);
+    }
   });
   return first;
 }
