@@ -58,6 +58,20 @@ ferry::arena<fuzz::Mesh> pack_forks(bool has_cycle) {
   return ferry::pack(fuzz::Mesh{0, 0, row_start, nullptr, nullptr, {column}, {}, forks});
 }
 
+ferry::arena<fuzz::Mesh> pack_notes_and_beads() {
+  int row_start[] = {0};
+  int column[4] = {};
+  std::uint16_t shades[24] = {};
+  fuzz::Note notes[24] = {};
+  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}, {}, nullptr, notes};
+  mesh.beads.resize(24);
+  for (int i = 0; i != 23; ++i) {
+    notes[i] = {true, std::string(i % 2, 'a'), &notes[i + 1]};
+    mesh.beads[i] = {&mesh.beads[i * 7 % 24], {&shades[i], 1}};
+  }
+  return ferry::pack(mesh);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -78,6 +92,9 @@ int main(int argc, char** argv) {
     const auto forks = pack_forks(has_cycle);
     write(forks.bytes(), folder / (has_cycle ? "open/cycle" : "open/tree"));
   }
+  const auto beads = pack_notes_and_beads();
+  write(beads.bytes(), folder / "open/beads");
+  ferry::save(beads, folder / "inspect/beads");
   ferry::save(sample, folder / "load/sample");
   ferry::save(sample, folder / "inspect/sample");
   ferry::save(mesh, folder / "inspect/mesh");

@@ -3,6 +3,7 @@
 #include <ferry/ferry.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,21 @@ struct Fork {
 };
 FERRY_DESCRIBE(Fork, is_open, (ways, ferry::one));
 
+/// These are verified as a chain.
+struct Note {
+  bool is_done;
+  std::string text;
+  Note* next;
+};
+FERRY_DESCRIBE(Note, is_done, text, (next, ferry::one));
+
+/// An array of these is a pool, and a sheet if they all point into it.
+struct Bead {
+  Bead* next;
+  std::span<std::uint16_t> shades;
+};
+FERRY_DESCRIBE(Bead, (next, ferry::one), shades);
+
 struct Mesh {
   int rows;
   int width;
@@ -58,10 +74,12 @@ struct Mesh {
   Column column;
   std::vector<Strip> strips = {};
   Fork* fork = nullptr;
+  Note* notes = nullptr;
+  std::vector<Bead> beads = {};
 };
 FERRY_DESCRIBE(Mesh, rows, width, (row_start, ferry::array(self.rows + 1)),
                (cells, ferry::array(self.row_start[self.rows])),
                (table, ferry::array(self.rows, ferry::array(self.width))), column, strips,
-               (fork, ferry::one));
+               ((fork, notes), ferry::one), beads);
 
 }  // namespace fuzz

@@ -37,7 +37,19 @@ void read_fork(const ferry::flat<fuzz::Fork>* fork, int hops) {
   for (const auto& way : fork->ways) read_fork(way.get(), hops - 1);
 }
 
+void read_chains(const ferry::flat<Mesh>& mesh) {
+  int hops = 100;
+  for (const auto* at = mesh.notes.get(); at != nullptr && --hops != 0; at = at->next)
+    sink = std::strlen(at->text.c_str()) + (at->is_done ? 1 : 0);
+  for (const auto& bead : mesh.beads) {
+    hops = 4;
+    for (const auto* at = &bead; at != nullptr && --hops != 0; at = at->next)
+      sink = std::accumulate(at->shades.begin(), at->shades.end(), std::uint64_t{0});
+  }
+}
+
 void read_mesh(const ferry::flat<Mesh>& mesh) {
+  read_chains(mesh);
   read_fork(mesh.fork.get(), 6);
   read(mesh.row_start, mesh.rows + 1);
   for (int i = 0; i != mesh.row_start[mesh.rows]; ++i) read_cell(mesh.cells[i], mesh.width, 3);

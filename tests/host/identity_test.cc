@@ -186,6 +186,19 @@ TEST(Identity, UnrelatedTypesMayNotOverlap) {
   EXPECT_FERRY_ERROR(ferry::pack(punned), "Punned.other", "overlaps Punned.node");
 }
 
+struct Peeking {
+  int* target;
+  std::uintptr_t* bits;
+};
+FERRY_DESCRIBE(Peeking, ((target, bits), ferry::one));
+
+TEST(Identity, ANumberMayNotLieOverAPointer) {
+  int target = 0;
+  Peeking peeking{&target, nullptr};
+  peeking.bits = reinterpret_cast<std::uintptr_t*>(&peeking.target);
+  EXPECT_FERRY_ERROR(ferry::pack(peeking), "Peeking.bits", "no object of its type");
+}
+
 struct Bytes {
   std::span<std::byte> bytes;
   std::span<double> numbers;

@@ -166,14 +166,29 @@ TEST_F(Open, RefusesOpaqueAddressesUnlessAsked) {
             this);
 }
 
-// Done the quadratic way, the next two would take minutes.
+// Done the quadratic way, the next three would take minutes.
+
+using Suffixes = std::pair<std::vector<Pair>, std::vector<std::span<Pair>>>;
+
+ferry::arena<Suffixes> all_suffixes(std::size_t count) {
+  auto arena = ferry::pack(Suffixes{count, count});
+  auto& [pairs, suffixes] = *arena.root();
+  for (std::size_t i = 0; i != count; ++i) suffixes[i].assign(&pairs[i], count - i);
+  return arena;
+}
+
+TEST_F(Open, ChecksAnArrayOnceForAllItsSlices) {
+  const auto arena = all_suffixes(100'000);
+  Suffixes fresh;
+  for (int round = 0; round != 2; ++round) {
+    ferry::open<Suffixes>(arena.bytes()).unpack(fresh);
+    EXPECT_EQ(fresh.second[777].data(), &fresh.first[777]);
+  }
+}
 
 TEST_F(Open, GivesUpOnOverlapThatWouldTakeQuadraticTime) {
-  constexpr std::size_t count = 100'000;
-  using Suffixes = std::pair<std::vector<Pair>, std::vector<std::span<Pair>>>;
-  auto hostile = ferry::pack(Suffixes{count, count});
-  auto& [pairs, suffixes] = *hostile.root();
-  for (std::size_t i = 0; i != count; ++i) suffixes[i].assign(&pairs[i], count - i);
+  auto hostile = all_suffixes(100'000);
+  hostile.root()->first.clear();
   EXPECT_FERRY_ERROR(ferry::open<Suffixes>(hostile.bytes()), "linear time");
 }
 
@@ -184,13 +199,13 @@ FERRY_DESCRIBE(Suffix, (text, ferry::c_string));
 
 TEST_F(Open, MeasuresALongTextOnce) {
   constexpr std::size_t count = 10'000;
-  using Suffixes = std::pair<std::u16string, std::vector<Suffix>>;
-  auto hostile = ferry::pack(Suffixes{std::u16string(1000 * count, u'a'), count});
+  using Texts = std::pair<std::u16string, std::vector<Suffix>>;
+  auto hostile = ferry::pack(Texts{std::u16string(1000 * count, u'a'), count});
   auto& [text, suffixes] = *hostile.root();
   text[text.size() / 2 + 1] = 0;
   for (std::size_t i = 0; i != count; ++i) suffixes[i].text = &text[i * 7919 % count * 1000];
-  Suffixes fresh;
-  ferry::open<Suffixes>(hostile.bytes()).unpack(fresh);
+  Texts fresh;
+  ferry::open<Texts>(hostile.bytes()).unpack(fresh);
   EXPECT_EQ(fresh.second[1].text, &fresh.first[7'919'000]);
 }
 

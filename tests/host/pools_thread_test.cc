@@ -1,4 +1,4 @@
-// Leaves that lie in another member's array must do exactly what aliases with records do.
+// Pointers and spans that lead into another member's plain array.
 
 #include <ferry/ferry.h>
 #include <gtest/gtest.h>
@@ -50,7 +50,7 @@ Whole make_whole(std::size_t count) {
   return whole;
 }
 
-TEST(Pools, GiveTheSamePlanAsAliases) {
+TEST(Pools, GiveTheSamePlanWithAndWithoutRecords) {
   for (const unsigned threads : {1, 16}) {
     for (const std::size_t count : {20, 4000}) expect_same_plans(make_whole(count), threads);
   }

@@ -6,6 +6,7 @@
 
 #include "tests/mock_cuda/fluid.h"
 #include "tests/support/errors.h"
+#include "tests/support/half_edges.h"
 
 namespace {
 
@@ -43,6 +44,22 @@ TEST_F(Partial, AnUpdateChangesTheNamedBytesAndNoOthers) {
   EXPECT_EQ((ints{device->step, device->speeds[9], device->speeds[12], device->cells[3].mass}),
             ints(4, -1));
   EXPECT_LT(bytes_up(), 50);
+}
+
+TEST_F(Partial, FollowsPointersIntoAnArray) {
+  ferry::test::Surface surface = ferry::test::make_surface(100);
+  for (auto& edge : surface.edges) edge = {nullptr, nullptr, nullptr, 0};
+  surface.edges[3].twin = &surface.edges[50];
+  surface.edges[50].twin = &surface.edges[3];
+  auto on_gpu = ferry::upload(surface);
+  auto& flat = *on_gpu.root();
+  for (auto& edge : surface.edges) edge.weight = 1;
+  on_gpu.update(surface, only(surface.selected));
+  EXPECT_EQ((ints{flat.edges[3].weight, flat.edges[4].weight, flat.edges[50].weight}),
+            (ints{1, 0, 1}));
+  for (auto& edge : flat.edges) edge.weight = 2;
+  on_gpu.download(surface, only(surface.selected));
+  EXPECT_EQ((ints{surface.edges[49].weight, surface.edges[50].weight}), (ints{1, 2}));
 }
 
 struct Terse {

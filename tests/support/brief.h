@@ -46,7 +46,7 @@ void expect_same_plans(const auto& object, unsigned threads, bool native = false
       const block& next = all[i];
       return std::tuple(next.walked() ? all.identity_of(next) : next.address, next.count,
                         next.spare, all[all.original(i)].link, next.parent, next.state, next.flags,
-                        next.walked() ? next.offset << 16 | next.gap : 0);
+                        next.state >= detail::state::pooled ? next.offset << 16 | next.gap : 0);
     };
     return fields(a) == fields(b);
   };
@@ -84,8 +84,11 @@ int count_refusals_by_open(auto make) {
   with_each_damage(make, [&](auto& arena, type&) {
     root.last_sharing = detail::sharing::none;
     const bool is_bad = is_refused([&] { open<type>(arena.bytes()); });
-    detail::table records;
-    EXPECT_EQ(is_bad, is_refused([&] { detail::verify(arena.bytes(), root, {}, records); }));
+    for (const auto kept : {detail::detail_kept::every_record, detail::detail_kept::no_pools}) {
+      detail::table records;
+      EXPECT_EQ(is_bad,
+                is_refused([&] { detail::verify(arena.bytes(), root, {}, records, kept); }));
+    }
     refused += is_bad ? 1 : 0;
   });
   return refused;

@@ -24,7 +24,12 @@ std::shared_ptr<const plan> plan_if_apart(std::span<const root> runs, const sett
   if (std::ranges::any_of(runs, is_named) || runs[0].type->last_sharing != sharing::none)
     return nullptr;
   auto planned = plan_of(runs, options, with_index);
-  return planned->brief_records().is_shared ? nullptr : planned;
+  const table& records = planned->brief_records();
+  const auto is_a_pool = [](const block& run) { return run.has(block::contested); };
+  const bool are_apart =
+      !records.is_shared &&
+      std::ranges::none_of(std::span(records.records).first(records.roots), is_a_pool);
+  return are_apart ? planned : nullptr;
 } catch (const error&) {
   return nullptr;
 }

@@ -102,7 +102,8 @@ class pick_reader {
     const block& record = table_[part.record];
     const std::vector<slot>& slots = record.type().slots;
     if (slots.empty()) return;
-    auto child = static_cast<std::uint32_t>(record.link + part.first * slots.size());
+    auto child =
+        static_cast<std::uint32_t>(table_.first_child(part.record) + part.first * slots.size());
     for (std::uint64_t e = part.first; e != part.last; ++e) {
       for (const slot& member : slots) {
         if (part.has(member)) {

@@ -13,7 +13,8 @@ namespace {
 
 class picker {
  public:
-  explicit picker(const table& records) : table_(records), host_(records), seen_(records.size()) {}
+  explicit picker(const table& records)
+      : table_(records), host_(records), seen_(std::size_t{2} * records.size()) {}
 
   /// Shallow parts are found at once, because the records are in breadth-first order.
   void find(host_part part, std::size_t number) {
@@ -35,7 +36,8 @@ class picker {
       const block& record = table_[next.record];
       const std::vector<slot>& slots = record.type().slots;
       if (slots.empty()) continue;
-      auto child = static_cast<std::uint32_t>(record.link + next.first * slots.size());
+      auto child =
+          static_cast<std::uint32_t>(table_.first_child(next.record) + next.first * slots.size());
       for (std::uint64_t e = next.first; e != next.last; ++e) {
         const frame element = frame_of(next.record, e);
         for (const slot& member : slots) {
@@ -123,12 +125,23 @@ class picker {
     return now;
   }
 
+  /// Many pointers may lead to one object in a pool, which is known by its first slot.
+  bool is_new(std::uint32_t index) {
+    const block& record = table_[index];
+    const bool is_known_by_slot =
+        record.state == state::pooled && record.count == 1 && !record.type().slots.empty();
+    auto was_seen = seen_[is_known_by_slot ? seen_.size() / 2 + table_.first_child(index) : index];
+    if (was_seen) return false;
+    was_seen = true;
+    return true;
+  }
+
   void follow(const frame& element, const slot& member, std::uint32_t child) {
     const extent now = checked(element, member, child);
     const std::uint32_t target = table_.original(child);
     const block& record = table_[target];
-    if (!record.walked() || record.site().shape == shape::into || seen_[target]) return;
-    seen_[target] = true;
+    if (record.state <= state::empty || record.site().shape == shape::into || !is_new(target))
+      return;
     found_.values.push_back({target,
                              0,
                              now.count,

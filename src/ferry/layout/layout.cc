@@ -156,6 +156,12 @@ const layout& layout_builder::finish() {
   return *new layout(std::move(layout_));
 }
 
+bool leads_to_leaf(const slot& member) {
+  const layout& target = *member.site->target;
+  return member.site->is_plain && target.dense && target.bools.empty() &&
+         std::ranges::max(target.alignment) <= most_leaf_alignment;
+}
+
 std::string scalar_name(char family, std::size_t bytes) {
   return family + std::to_string(8 * bytes);
 }

@@ -85,17 +85,27 @@ struct layout {
   /// Whether it is small and has a few slots, and each leads to a plain array. Set by `root_type`.
   mutable bool ends_in_leaves = false;
 
-  /// Whether its one slot points at one object of such a type. Set by `root_type`.
+  /// Likewise, but that some slots are pointers or spans to other types. Set by `root_type`.
+  mutable bool may_end_in_pools = false;
+
+  /// Whether its one slot points at one object that ends in leaves. Set by `root_type`.
   mutable bool points_at_leaves = false;
 
   /// Whether it is small and has a few slots, and each points at one more like it. Set by
   /// `root_type`.
   mutable bool is_node = false;
+
+  /// A bit for each slot that points at one more like it, if it has a few slots, and the others
+  /// lead to nothing that a walk must look at. Set by `root_type`.
+  mutable std::uint16_t chain_slots = 0;
 };
 
 inline constexpr std::size_t most_leaf_slots = 16;
 inline constexpr std::uint64_t most_leaf_alignment = 32;
 inline constexpr std::uint64_t largest_leaf_holder = 1024;
+
+/// Whether a slot, whose target is known by now, leads to a plain array.
+bool leads_to_leaf(const slot& member);
 
 /// What a layout's builder knows of a type before it looks inside.
 struct outline {

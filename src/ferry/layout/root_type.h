@@ -12,9 +12,16 @@ namespace ferry::detail {
 
 /// What a walk found of blocks that are the same memory.
 enum class sharing : std::uint8_t {
-  none,     ///< Or only slices of pools.
+  none,     ///< Or only blocks in pools.
   repeats,  ///< Only whole objects, all of which travel both ways.
   any,
+};
+
+/// A type whose arrays may be pools: see walk/pools.h.
+struct pooled_type {
+  const layout* type;
+  bool is_pointed_at;  ///< By pointers to one object, and not only by slices.
+  bool needs_root;     ///< Only a root with several elements could be the pool.
 };
 
 /// A root's layout, and what is known of all the types that it can lead to.
@@ -27,6 +34,7 @@ struct root_type {
   const detail::site* site = nullptr;  ///< Leads to the root.
   const layout* context = nullptr;
   std::vector<const layout*> layouts;  ///< The root's first, and each once.
+  std::vector<pooled_type> pooled;
   std::uint64_t fingerprint = 0;
   bool borrows = false;   ///< Two slots may lead to the same memory.
   bool is_named = false;  ///< A rule reads `root`.
@@ -34,6 +42,7 @@ struct root_type {
   bool has_bools = false;
   bool has_opaque = false;
   bool has_nodes = false;
+  bool has_chains = false;
   bool has_compact = false;
   bool has_pointers = false;       ///< Raw or smart ones, or spans.
   bool resizes_on_threads = true;  ///< Nothing that read-back may make or resize shares state.

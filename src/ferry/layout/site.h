@@ -169,6 +169,9 @@ struct site {
                                      !terminated && !keyed && !is_compact);
   }
 
+  /// Whether it may lead into an array that another member has, and owns nothing.
+  bool may_be_pooled() const { return is_plain && storage <= storage::span; }
+
   /// Whether others may lead to the target too.
   bool borrows() const { return storage <= storage::shared; }
 };

@@ -1,3 +1,4 @@
+#include <ferry/base/copy.h>
 #include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/format/header.h>
@@ -80,13 +81,7 @@ class placer {
     if (table_.nodes) place_seeds(table_);
     if (threads_ > 1) keep_upload_costs();
 
-    if (table_.aliases.empty()) return result_;
-    run_ranges(table_.threads, table_.aliases.size(), 4096,
-               [&](std::size_t first, std::size_t last) {
-                 for (const alias& next : std::span(table_.aliases).subspan(first, last - first)) {
-                   table_[next.record].offset += table_.offset_of(next.leader);
-                 }
-               });
+    if (!table_.aliases.empty()) place_aliases();
     return result_;
   }
 
@@ -100,6 +95,19 @@ class placer {
   }
 
   bool has_leaves() const { return !table_.leaves.empty(); }
+
+  /// Their records may be anywhere.
+  void place_aliases() const {
+    constexpr std::size_t ahead = 24;
+    const std::span<const alias> all = table_.aliases;
+    run_ranges(table_.threads, all.size(), 4096, [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i != last; ++i) {
+        const block* const later = &table_[all[std::min(i + ahead, last - 1)].record];
+        prefetch_at<true>(reinterpret_cast<const std::byte*>(later), 2 * sizeof(std::uint64_t));
+        table_[all[i].record].offset += table_.offset_of(all[i].leader);
+      }
+    });
+  }
 
   void place_rows() const {
     for (sheet& part : table_.sheets) {

@@ -38,7 +38,23 @@ bool is_still_pointed_at(const table& records, std::uint32_t index) {
   const site& how = record.site();
   if (!how.is_plain || how.shape != shape::one || holder.count != 1) return false;
   const slot& member = holder.type().slots[index - holder.link];
-  return how.host.get(holder.address + member.offset[host_geometry]).address == record.address;
+  const std::byte* const at = holder.address + member.offset[host_geometry];
+  return (how.starts_with_address ? load<const void*>(at) : how.host.get(at).address) ==
+         record.address;
+}
+
+bool are_still_chained(const table& records, wave range) {
+  for (std::uint32_t i = range.first; i != range.last; ++i) {
+    const block& record = records[i];
+    __builtin_prefetch(&record + select_length);
+    __builtin_prefetch(records[std::min(i + column_length, range.last - std::size_t{1})].address);
+    if (!record.walked() || record.link == 0) continue;
+    if (record.has(block::region) ||
+        (i >= records.roots && record.parent >= range.first && !is_still_pointed_at(records, i))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool column_is_unchanged(reader& host, const table& records, const rows& elements,

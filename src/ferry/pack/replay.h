@@ -25,6 +25,10 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
 /// read.
 bool is_still_pointed_at(const table& records, std::uint32_t index);
 
+/// Whether that holds for all the objects with slots in a range that others in it lead to. All of
+/// them can then be read in any order.
+bool are_still_chained(const table& records, wave range);
+
 /// Calls `check(rows)` on every element that has slots, where `check` is one thread's result of
 /// `make_check()`, and stops if one returns false. An object is checked only after the slot that
 /// leads to it has passed, so that memory which the host has freed is not read.
@@ -61,12 +65,21 @@ bool replay(const table& records, MakeCheck make_check) {
     return good.load();
   };
 
+  const auto check_narrow = [&](wave range) {
+    constexpr std::uint32_t step = 1 << 15;
+    while (records.threads > 1 && range.first + std::uint64_t{step / 4} < range.last) {
+      const wave part{range.first, range.first + std::min(step, range.last - range.first)};
+      if (!check_range(part, are_still_chained(records, part) ? records.threads : 1)) return false;
+      range.first = part.last;
+    }
+    return check_range(range, 1);
+  };
   std::uint32_t next = 0;
   for (const wave& range : records.waves) {
-    if (!check_range({next, range.first}, 1) || !check_range(range, records.threads)) return false;
+    if (!check_narrow({next, range.first}) || !check_range(range, records.threads)) return false;
     next = range.last;
   }
-  return check_range({next, records.childless}, 1);
+  return check_narrow({next, records.childless});
 }
 
 }  // namespace ferry::detail

@@ -141,6 +141,7 @@ class writer {
     const bool is_cursor = how.shape == shape::into;
     const bool is_compact = how.is_compact;
     const link_encoder link(to_, device_address_);
+    target_finder target_of(table_);
     if (how.storage != storage::raw) {
       prefetch_originals(table_, how, {rows.children, count}, index);
     }
@@ -148,8 +149,7 @@ class writer {
       const block& child = table_[rows.children[i] + index];
       __builtin_prefetch(&child + select_length);
       const std::uint64_t offset = rows.offset[i] + at;
-      std::uint64_t target = choose(child.state > state::empty, child.offset, empty_target);
-      if (child.state == state::duplicate) target = table_.offset_of(child.link);
+      std::uint64_t target = choose(child.state > state::empty, target_of(child), empty_target);
       if (is_cursor && child.state > state::empty)
         target += cursor_offset(rows.children[i] + index);
       const std::uint64_t word = link(offset, target, child.address != nullptr);

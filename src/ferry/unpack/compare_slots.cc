@@ -50,11 +50,11 @@ class slot_check {
     column now;
     if (!arena_.read_column(flat.elements(), member, now)) return false;
     const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
+    target_finder target_of(table_);
     std::uint64_t differs = 0;
     for (std::size_t i = 0; i != elements.size; ++i) {
       const block& then = table_[elements.children[i] + index];
-      const std::uint64_t offset =
-          then.state == state::duplicate ? table_.offset_of(then.link) : then.offset;
+      const std::uint64_t offset = target_of(then);
       differs |= (now.count[i] ^ then.count) |
                  choose(then.count != 0,
                         reinterpret_cast<std::uintptr_t>(now.address[i]) - base - offset, 0);
@@ -97,7 +97,8 @@ class slot_check {
     const block& then = table_[child];
     const site& how = then.site();
     if (!how.target->slots.empty() || then.has(block::contested) || then.state == state::null ||
-        in_arena.capacity > then.capacity() || on_host.site != &how) {
+        then.state == state::pooled || in_arena.capacity > then.capacity() ||
+        on_host.site != &how) {
       return false;
     }
     if (how.storage == storage::sequence) {

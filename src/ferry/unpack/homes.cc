@@ -86,6 +86,8 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
         then.site_id != record.site_id)
       return;
     add(mirrored, old, now);
+    if (then.state == state::pooled && record.state == state::pooled)
+      return;  // Its pool is paired.
     old = mirrored.original(old);
     if (partner[old] != block::none) return;
     partner[old] = host_.original(now);
@@ -100,7 +102,9 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
     const block& then = mirrored[queue[next]];
     const block& now = host_[partner[queue[next]]];
     const std::uint64_t children = std::min(then.count, now.count) * now.type().slots.size();
-    for (std::uint32_t i = 0; i != children; ++i) pair(then.link + i, now.link + i);
+    const std::uint32_t old_first = mirrored.first_child(queue[next]);
+    const std::uint32_t first = host_.first_child(partner[queue[next]]);
+    for (std::uint32_t i = 0; i != children; ++i) pair(old_first + i, first + i);
   }
   for (const std::uint32_t old : queue) is_paired[partner[old]] = 1;
   if (!mirrored.aliases.empty()) add_regions(mirrored, partner);

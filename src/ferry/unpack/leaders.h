@@ -16,6 +16,7 @@ class leaders {
   }
 
   std::uint32_t operator[](std::uint32_t record) const {
+    if (table_[record].state == state::pooled) record = table_[record].link;
     record = table_.original(record);
     return table_[record].state == state::alias ? of_alias_[record] : record;
   }

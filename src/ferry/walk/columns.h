@@ -58,6 +58,26 @@ FERRY_INLINE void prefetch_originals(const table& records, const site& how,
   }
 }
 
+/// `offset_of` for the records of links on the host, in turn. Many lead into the same pool.
+class target_finder {
+ public:
+  explicit target_finder(const table& records) : table_(records) {}
+
+  /// The result means nothing for a link that is null or empty.
+  FERRY_INLINE std::uint64_t operator()(const block& record) {
+    if (record.state == state::duplicate) return table_.offset_of(record.link);
+    if (record.state != state::pooled) return record.offset;
+    if (record.link != pool_) [[unlikely]]
+      start_ = table_.offset_of(pool_ = record.link);
+    return start_ + record.offset;
+  }
+
+ private:
+  const table& table_;
+  std::uint32_t pool_ = block::none;
+  std::uint64_t start_ = 0;
+};
+
 /// Gathers elements into rows, and calls `process(rows)` on them in order.
 template <class Process>
 class row_queue {

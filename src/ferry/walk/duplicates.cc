@@ -35,6 +35,17 @@ bool duplicate_finder::are_equal(std::uint32_t a, std::uint32_t b) const {
          (!first.type().contextual || holder_of(a) == holder_of(b));
 }
 
+/// Returns false if that made a duplicate, of this record or of a later one.
+template <bool Concurrent>
+FERRY_INLINE bool duplicate_finder::enter(index_set::entry next) {
+  const auto [kept, lost] = known_.insert<Concurrent>(
+      next, [&](std::uint32_t other) { return are_equal(other, next.index()); });
+  if (lost == index_set::none) return true;
+  table_[lost].state = state::duplicate;
+  table_[lost].link = kept;
+  return false;
+}
+
 template <bool Concurrent>
 FERRY_INLINE std::uint64_t duplicate_finder::drop_part(wave part) {
   std::uint64_t dropped = 0;
@@ -42,24 +53,24 @@ FERRY_INLINE std::uint64_t duplicate_finder::drop_part(wave part) {
     index_set::entry entries[select_length];
     std::size_t size = 0;
     for (const std::uint32_t i : group) {
-      if (needs_visit(table_[i].type(), table_.side))
-        known_.prefetch(entries[size++] = entry_of(i));
+      if (may_repeat(table_[i].site(), table_.side)) known_.prefetch(entries[size++] = entry_of(i));
     }
     for (const index_set::entry next : std::span(entries, size)) {
       const block& likely = table_[known_.likely_equal(next)];
       __builtin_prefetch(&likely.address);
       __builtin_prefetch(&likely.site_id);
     }
-    for (const index_set::entry next : std::span(entries, size)) {
-      const auto [kept, lost] = known_.insert<Concurrent>(
-          next, [&](std::uint32_t other) { return are_equal(other, next.index()); });
-      if (lost == index_set::none) continue;
-      table_[lost].state = state::duplicate;
-      table_[lost].link = kept;
-      ++dropped;
-    }
+    for (const index_set::entry next : std::span(entries, size))
+      dropped += enter<Concurrent>(next) ? 0 : 1;
   });
   return dropped;
+}
+
+bool duplicate_finder::drop(std::uint32_t record, std::uint64_t offered) {
+  known_.reserve(offered - dropped_, table_.threads);
+  const bool is_new = enter<false>(entry_of(record));
+  dropped_ += is_new ? 0 : 1;
+  return !is_new;
 }
 
 void duplicate_finder::drop(wave range, std::uint64_t offered, unsigned threads) {

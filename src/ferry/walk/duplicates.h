@@ -14,13 +14,18 @@ class duplicate_finder {
   /// `expected` is a guess at how many distinct records a large walk will have.
   duplicate_finder(table& records, std::uint64_t expected) : table_(records), known_(expected) {}
 
-  /// Makes duplicates of those in `range` that need a visit and equal an earlier one. `offered`
+  /// Makes duplicates of those in `range` that may repeat and equal an earlier one. `offered`
   /// bounds how many such records there have been, these included.
   void drop(wave range, std::uint64_t offered, unsigned threads);
+
+  /// The same for one such record. Returns whether it was a duplicate.
+  bool drop(std::uint32_t record, std::uint64_t offered);
 
   std::uint64_t dropped() const { return dropped_; }
 
  private:
+  template <bool Concurrent>
+  bool enter(index_set::entry next);
   template <bool Concurrent>
   std::uint64_t drop_part(wave part);
 

@@ -8,16 +8,18 @@
 
 namespace ferry::detail {
 
-void expander::operator()(const rows& parents) {
+void expander::operator()(const rows& parents, std::uint64_t skipped) {
   column found;
   found.may_grow = !on_arena_;
   std::uint32_t index = 0;
   for (const slot& member : parents.type->slots) {
-    if (reader_.read_column(parents.elements(), member, found)) {
+    const bool is_wanted = (std::exchange(skipped, skipped >> 1) & 1) == 0;
+    if (is_wanted && reader_.read_column(parents.elements(), member, found)) {
       write_column(parents, index, found);
-    } else {
+    } else if (is_wanted) {
       for (std::size_t i = 0; i != parents.size; ++i) {
         table_[parents.children[i] + index] = record(parents.frames[i], member);
+        look_for_pool(parents.children[i] + index);
         note(parents.children[i] + index);
       }
     }
@@ -25,7 +27,7 @@ void expander::operator()(const rows& parents) {
   }
 }
 
-void expander::write_column(const rows& parents, std::uint32_t slot_index, const column& found) {
+void expander::write_column(const rows& parents, std::uint32_t slot_index, column& found) {
   const slot& member = parents.type->slots[slot_index];
   const site& how = *member.site;
   const auto live = static_cast<unsigned>(how.nested() ? state::nested : state::placed);
@@ -69,8 +71,48 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, const
   }
   common_flow_ &= common;
   if (found.grows) return add_capacities(parents, slot_index, found);
-  if (needs_visit(*how.target, table_.side)) pending_ += filled;
+  if (pools_.serves(how)) filled -= pool_column(parents, slot_index, found);
+  if (filled == 0) return;
+  if (may_repeat(how, table_.side)) pending_ += filled;
   note_column(parents, slot_index, found, holder_size);
+}
+
+/// Makes a block that is placed, with no capacity or alignment of its own, pooled if it can be.
+FERRY_INLINE bool expander::put_in_pool(block& record, const layout& type,
+                                        pool_finder& find) const {
+  const pool* const holder = find(type, record.flags, record.address, record.count);
+  if (holder == nullptr) return false;
+  holder->note_use();
+  record.state = state::pooled;
+  record.link = holder->record;
+  if (!on_arena_)
+    record.offset = holder->index_of(record.address) * type.size[table_.arena_geometry];
+  return true;
+}
+
+void expander::look_for_pool(std::uint32_t index) const {
+  block& record = table_[index];
+  if (!pools_.serves(record.site()) || record.state != state::placed ||
+      record.has(block::growable) || pools_.around(record.address).record == index ||
+      record.alignment() != record.type().alignment[table_.arena_geometry]) {
+    return;
+  }
+  pool_finder find(pools_);
+  put_in_pool(record, record.type(), find);
+}
+
+/// Returns how many it found in pools. Their counts in the column become 0.
+std::uint64_t expander::pool_column(const rows& parents, std::uint32_t slot_index, column& found) {
+  const layout& type = *parents.type->slots[slot_index].site->target;
+  pool_finder find(pools_);
+  std::uint64_t pooled = 0;
+  for (std::size_t i = 0, size = parents.size; i != size; ++i) {
+    if (found.count[i] == 0 || !put_in_pool(table_[parents.children[i] + slot_index], type, find))
+      continue;
+    found.count[i] = 0;
+    ++pooled;
+  }
+  return pooled;
 }
 
 void expander::add_capacities(const rows& parents, std::uint32_t slot_index, const column& found) {
@@ -115,7 +157,7 @@ void expander::note(std::uint32_t index) {
   const block& record = table_[index];
   if (!record.walked()) return;
   const bool is_visited = needs_visit(record.type(), table_.side);
-  pending_ += is_visited ? 1 : 0;
+  pending_ += may_repeat(record.site(), table_.side) ? 1 : 0;
   if (has_sheets(table_, record.type(), record.count)) deferred_.push_back(index);
   if (seen_ == nullptr || !(is_visited || marks_all_) || !has_memory(record)) return;
   if (const std::uint64_t bytes = bytes_of(table_, record)) seen_->add(record.address, bytes);

@@ -2,6 +2,7 @@
 
 #include <ferry/walk/columns.h>
 #include <ferry/walk/marks.h>
+#include <ferry/walk/pools.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/table.h>
 
@@ -17,6 +18,12 @@ inline bool needs_visit(const layout& type, const side& from) {
   return !type.slots.empty() || (from.what != side::host && !type.bools.empty());
 }
 
+/// Whether a walk that drops duplicates looks for those of this site. Plain arrays are left to the
+/// search for overlaps, since they seldom repeat exactly.
+inline bool may_repeat(const site& how, const side& from) {
+  return needs_visit(*how.target, from) || (how.shape == shape::one && how.borrows());
+}
+
 FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* start,
                               std::uint64_t size) {
   return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start) < size;
@@ -26,11 +33,15 @@ FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* start,
 class expander {
  public:
   /// It marks blocks in `seen` unless that is null: all of them, or only those that need a visit.
-  expander(table& records, marks* seen, bool marks_all)
-      : table_(records), reader_(records), seen_(seen), marks_all_(marks_all) {}
+  expander(table& records, const pool_set& pools, marks* seen, bool marks_all)
+      : table_(records), pools_(pools), reader_(records), seen_(seen), marks_all_(marks_all) {}
 
-  /// The table must already have room for their children.
-  void operator()(const rows& parents);
+  /// The table must already have room for their children. It leaves out the slots whose bits are in
+  /// `skipped`.
+  void operator()(const rows& parents, std::uint64_t skipped = 0);
+
+  /// Makes a record pooled, if it can be. The caller has not yet noted it.
+  void look_for_pool(std::uint32_t index) const;
 
   /// Takes account of a record that it did not write.
   void note(std::uint32_t index);
@@ -38,12 +49,14 @@ class expander {
   /// The records written whose slots go in sheets.
   std::span<const std::uint32_t> deferred() const { return deferred_; }
 
-  /// How many of the records written need a visit.
+  /// How many of the records written need a visit, or may repeat.
   std::uint64_t pending() const { return pending_; }
   bool uniform_flow() const { return common_flow_ == block::flow; }
 
  private:
-  void write_column(const rows& parents, std::uint32_t slot_index, const column& found);
+  void write_column(const rows& parents, std::uint32_t slot_index, column& found);
+  std::uint64_t pool_column(const rows& parents, std::uint32_t slot_index, column& found);
+  bool put_in_pool(block& record, const layout& type, pool_finder& find) const;
   void note_column(const rows& parents, std::uint32_t slot_index, const column& found,
                    std::uint64_t holder_size);
   void add_capacities(const rows& parents, std::uint32_t slot_index, const column& found);
@@ -51,6 +64,7 @@ class expander {
   const std::byte* gather(const extent& found);
 
   table& table_;
+  const pool_set& pools_;
   reader reader_;
   marks* seen_;
   bool marks_all_;

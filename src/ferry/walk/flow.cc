@@ -27,6 +27,10 @@ class flow_joiner {
   void offer(std::uint32_t index, std::uint8_t flags) {
     index = table_.original(index);
     block& record = table_[index];
+    if (record.state == state::pooled) {
+      record.flags |= flags & block::flow;
+      return offer(record.link, flags);
+    }
     if (!record.walked() || record.has(flags & block::flow)) return;
     record.flags |= flags & block::flow;
     changed_.push_back(index);

@@ -6,6 +6,9 @@
 #include <ferry/walk/leaves.h>
 #include <ferry/walk/sheets.h>
 
+#include <bit>
+#include <utility>
+
 namespace ferry::detail {
 namespace {
 
@@ -16,8 +19,13 @@ leaf_kind kind_of(const slot& member, const sheet& part, bool is_growable, geome
   block filled = model;
   filled.count = 1;
   const std::uint64_t size = how.target->size[in];
-  return {size,   how.terminated ? size : 0, alignment_in(in, filled) - 1, group_of(filled), model,
-          nullptr};
+  return {size,
+          how.terminated ? size : 0,
+          alignment_in(in, filled) - 1,
+          group_of(filled),
+          model,
+          nullptr,
+          {}};
 }
 
 void spell_out(const table& records, const sheet& part, table& out) {
@@ -46,8 +54,9 @@ void spell_out(const table& records, const sheet& part, table& out) {
       if (record.capacity() == 0) continue;
       record.offset = offset;
       if (kind.pool != nullptr) {
-        record.state = state::alias;
-        record.flags |= block::contested;
+        record.state = state::pooled;
+        record.link = kind.pool - records.records.data();
+        record.offset = offset - kind.pool->offset;
         continue;
       }
       const std::uint64_t end = offset + record.capacity() * kind.size + kind.terminator;
@@ -67,12 +76,15 @@ leaf_column::leaf_column(const table& records, const sheet& part)
     : table_(records),
       first_(part.children.first - records.size()),
       slots_(part.type->slots.size()),
-      has_pools_(part.has_pools) {
+      pooled_(part.pooled) {
   for (const group which : all_groups) tallies_[which].end = part.shares[which].start;
   for (std::size_t s = 0; s != slots_; ++s) {
     leaf_kind& kind = kinds_[s] =
         kind_of(part.type->slots[s], part, (part.growable >> s & 1) != 0, records.arena_geometry);
-    if (has_pools_ && part.pools[s] != 0) kind.pool = &records[part.pools[s]];
+    if ((part.pooled >> s & 1) != 0) {
+      kind.pool = &records[part.pools[s]];
+      kind.per_host_element = exact_divisor(kind.pool->type().size[host_geometry]);
+    }
     const leaf_kind& first = kinds_[0];
     are_kinds_dense_ &=
         kind.terminator == 0 && kind.low_bits == first.low_bits && (kind.size & kind.low_bits) == 0;
@@ -107,10 +119,6 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   const auto take = [&](std::size_t i, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
     const std::uint64_t count = all[i].count();
     if (Pools && kind.pool != nullptr) {
-      const std::uint64_t distance = reinterpret_cast<std::uintptr_t>(all[i].address()) -
-                                     reinterpret_cast<std::uintptr_t>(kind.pool->address);
-      offsets_[i] = choose(count != 0, kind.pool->offset + distance, empty_target);
-      bytes_[i] = 0;
       ++others;
       return;
     }
@@ -142,14 +150,29 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   main.low_bits |= low_bits;
 }
 
+void leaf_column::place_in_pool(std::size_t slot) {
+  const leaf_kind kind = kinds_[slot];
+  const auto begin = reinterpret_cast<std::uintptr_t>(kind.pool->address);
+  const std::uint64_t start = kind.pool->offset;
+  const leaf* const all = leaves();
+  for (std::size_t i = slot, size = size_, step = slots_; i < size; i += step) {
+    const std::uint64_t index =
+        kind.per_host_element(reinterpret_cast<std::uintptr_t>(all[i].address()) - begin);
+    offsets_[i] = choose(all[i].count() != 0, start + index * kind.size, empty_target);
+    bytes_[i] = 0;
+  }
+}
+
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
   has_empty_leaves_ = false;
-  has_other_leaves_ = has_pools_;
+  has_other_leaves_ = pooled_ != 0;
   for (std::size_t at = 0; at < size_ * sizeof(leaf); at += 64)
     prefetch_at(reinterpret_cast<const std::byte*>(leaves()), prefetch_distance + at);
-  if (has_pools_) {
-    place<true, true>(kinds());
+  if (pooled_ != 0) {
+    for (unsigned left = pooled_; left != 0; left &= left - 1)
+      place_in_pool(std::countr_zero(left));
+    if (std::cmp_less(std::popcount(pooled_), slots_)) place<true, true>(kinds());
   } else if (are_kinds_alike_) {
     const std::array only{kinds_[0]};
     are_kinds_dense_ ? place<false, false>(only) : place<true, false>(only);
@@ -172,12 +195,6 @@ void spell_out_leaves(const table& records, table& out) {
     spell_out(records, part, out);
     return true;
   });
-  for (const sheet& part : records.sheets) {
-    for (std::uint32_t i = part.children.first; part.has_pools && i != part.children.last; ++i) {
-      if (out[i].state == state::alias)
-        out.aliases.push_back({i, part.pools[(i - part.children.first) % part.type->slots.size()]});
-    }
-  }
   add_wave_of_pointers(out, 0);
 }
 

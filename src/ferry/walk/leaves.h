@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/exact_divisor.h>
 #include <ferry/walk/columns.h>
 #include <ferry/walk/table.h>
 
@@ -21,8 +22,9 @@ struct leaf_kind {
   std::uint64_t terminator;
   std::uint64_t low_bits;  ///< Zero in an aligned offset.
   group where;
-  block model;        ///< Its record, if it led to nothing.
-  const block* pool;  ///< What they all lie in, if anything.
+  block model;                     ///< Its record, if it led to nothing.
+  const block* pool;               ///< What they all lie in, if anything.
+  exact_divisor per_host_element;  ///< Set only for a pool.
 };
 
 /// The leaves of some rows, in order, and their places. An empty one's is `empty_target`.
@@ -56,13 +58,14 @@ class leaf_column {
  private:
   template <bool Pads, bool Pools, class Kinds>
   void place(Kinds kinds);
+  void place_in_pool(std::size_t slot);
   __attribute__((noinline)) void place_any(std::size_t i);
 
   const table& table_;
   std::size_t first_;
   std::size_t size_ = 0;
   std::size_t slots_;
-  bool has_pools_;
+  unsigned pooled_;
   bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
   bool has_empty_leaves_ = false;

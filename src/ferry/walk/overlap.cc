@@ -153,13 +153,21 @@ class cluster {
   }
 
   /// Whether a plain target lies in bytes that the leader does not send, such as a skipped member.
+  /// Those of a pointer do not count, because they hold a host address.
   bool is_unsent(const block& record, const block& leader) const {
     const std::uint64_t size = leader.type().size[in_];
     const std::uint64_t first = (record.address - leader.address) % size;
     const std::uint64_t last = first + record.capacity() * record.type().size[in_];
+    const auto touches = [&](measure offset, std::uint64_t bytes) {
+      return first < offset[in_] + bytes && offset[in_] < last;
+    };
     return table_.side.what == side::host && record.type().pointer_free && last <= size &&
-           std::ranges::none_of(leader.type().runs, [&](const run& bytes) {
-             return first < bytes.offset[in_] + bytes.size && bytes.offset[in_] < last;
+           std::ranges::none_of(
+               leader.type().runs,
+               [&](const run& bytes) { return touches(bytes.offset, bytes.size); }) &&
+           std::ranges::none_of(leader.type().slots, [&](const slot& member) {
+             return member.site->storage <= storage::unique &&
+                    touches(member.offset, sizeof(void*));
            });
   }
 

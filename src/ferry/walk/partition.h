@@ -6,9 +6,11 @@
 #include <ferry/walk/table.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace ferry::detail {
@@ -80,6 +82,7 @@ class partition {
 
  private:
   static constexpr std::uint64_t most = std::uint64_t{1} << 62;
+  static constexpr std::array<std::uint64_t, 2> one_chunk = {0, most};
 
   wave chunks(std::size_t first, std::size_t last) const {
     return {static_cast<std::uint32_t>(range_.first + first * chunk_),
@@ -103,16 +106,22 @@ class partition {
                      [](std::uint64_t a, std::uint64_t b) { return std::min(a + b, most); });
   }
 
+  /// It passes over chunks that cost nothing, of which one share could otherwise get thousands.
   template <class Visit>
   FERRY_INLINE void visit_between(std::uint64_t low, std::uint64_t high, Visit& visit) const {
-    wave part = range_;
-    std::uint64_t cost = 0;
-    if (starts_.size() > 1) {
-      const std::size_t first =
-          std::upper_bound(starts_.begin(), starts_.end() - 1, low) - starts_.begin() - 1;
-      part = chunks(first, std::ranges::lower_bound(starts_, high) - starts_.begin());
-      cost = starts_[first];
+    const std::span<const std::uint64_t> starts =
+        starts_.empty() ? std::span<const std::uint64_t>(one_chunk) : starts_;
+    for (auto end = std::ranges::upper_bound(starts, low); end != starts.end() && end[-1] < high;
+         end = std::upper_bound(end, starts.end(), *end)) {
+      const std::size_t c = end - starts.begin() - 1;
+      visit_part(starts_.empty() ? range_ : chunks(c, c + 1), end[-1], low, high, visit);
     }
+  }
+
+  /// The records before `part` cost `cost`.
+  template <class Visit>
+  FERRY_INLINE void visit_part(wave part, std::uint64_t cost, std::uint64_t low, std::uint64_t high,
+                               Visit& visit) const {
     each_(part, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
       const weight work = weigh_(i);
       piece mine{i, work.first, work.first + work.units, cost};

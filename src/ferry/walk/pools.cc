@@ -1,82 +1,123 @@
-#include <ferry/base/copy.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/pools.h>
 #include <ferry/walk/ranges.h>
+#include <ferry/walk/sheets.h>
+#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace ferry::detail {
 namespace {
 
-bool may_be_pool(const block& record) {
-  return record.state == state::placed && has_memory(record) && record.type().dense &&
-         record.spare == 0 && record.site().storage <= storage::sequence;
-}
+constexpr unsigned most_levels = 16;
+constexpr std::uint32_t most_records = 1 << 18;
+
+/// Many arrays of one type are seldom each other's slices, so few of those are worth a sort.
+constexpr std::uint32_t most_records_for_slices = 1024;
 
 }  // namespace
 
-pool_finder::pool_finder(const table& records) : table_(records) {
-  for (std::uint32_t i = 1; i < std::min(records.size(), most_records); ++i) {
-    if (may_be_pool(records[i])) candidates_.push_back(i);
-  }
-  std::ranges::sort(candidates_, {}, [&](std::uint16_t i) { return records[i].address; });
+pool_set::pool_set(table& records, std::span<const pooled_type> types)
+    : table_(records), types_(types), is_open_(std::ranges::any_of(types, [&](pooled_type next) {
+        return !next.needs_root || records[0].count > 1;
+      })) {}
+
+bool pool_set::has_pools_of(const layout& type) const {
+  return std::ranges::find(held_, &type) != held_.end();
 }
 
-/// The pool that all of a slot's leaves are whole elements of, or else 0.
-std::uint16_t pool_finder::pool_of(const sheet& part, std::size_t slot) const {
+/// An array that may end in pools is taken too, because that keeps such arrays apart.
+bool pool_set::may_be_pool(std::uint32_t index) const {
+  const block& record = table_[index];
+  if (record.count < 2 || record.state != state::placed || !has_memory(record) ||
+      record.site().storage > storage::sequence || record.site().shape == shape::into) {
+    return false;
+  }
+  const auto known = std::ranges::find(types_, &record.type(), &pooled_type::type);
+  return (known != types_.end() && (known->is_pointed_at || index < most_records_for_slices)) ||
+         may_end_in_pools(table_, record);
+}
+
+std::span<const std::uint32_t> pool_set::add_level(std::uint32_t first) {
+  is_open_ = ++levels_ != most_levels && table_.size() < most_records;
+  newest_.clear();
+  const std::size_t before = pools_.size();
+  for (std::uint32_t i = first; i < std::min(table_.size(), most_records); ++i) {
+    if (!may_be_pool(i)) continue;
+    const block& record = table_[i];
+    const auto begin = reinterpret_cast<std::uintptr_t>(record.address);
+    const std::uint64_t size = record.type().size[table_.side.geometry()];
+    pools_.push_back({begin, begin + record.count * size, record.count, exact_divisor(size),
+                      &record.type(), i, record.flags});
+  }
+  if (pools_.size() == before) return {};
+
+  std::vector<pool> scratch(pools_.size() > few_to_sort ? pools_.size() : 0);
+  sort_by_start<pool>(pools_, scratch);
+  auto kept = pools_.begin();
+  for (const pool& next : std::span(pools_).subspan(1)) {
+    if (next.begin >= kept->end) {
+      *++kept = next;
+    } else if (kept->record >= first && (next.record < first || next.count > kept->count)) {
+      *kept = next;
+    }
+  }
+  pools_.erase(kept + 1, pools_.end());
+  for (const pool& next : pools_) {
+    if (next.record < first) continue;
+    newest_.push_back(next.record);
+    if (!has_pools_of(*next.type) && std::ranges::count(types_, next.type, &pooled_type::type) != 0)
+      held_.push_back(next.type);
+  }
+  return newest_;
+}
+
+const pool& pool_set::around(const std::byte* address) const {
+  static constexpr pool none;
+  const auto after =
+      std::ranges::upper_bound(pools_, reinterpret_cast<std::uintptr_t>(address), {}, &pool::begin);
+  return after == pools_.begin() ? none : after[-1];
+}
+
+bool pool_set::assign(sheet& part, std::size_t slot) const {
   const detail::slot& member = part.type->slots[slot];
-  if (member.site->storage > storage::span || (part.growable >> slot & 1) != 0) return 0;
-  const std::size_t step = part.type->slots.size();
-  const std::size_t end = part.children.last - table_.size();
-  std::size_t first = part.children.first - table_.size() + slot;
-  while (first < end && table_.leaves[first].count() == 0) first += step;
-  if (first >= end) return 0;
-  const auto after = std::ranges::upper_bound(candidates_, table_.leaves[first].address(), {},
-                                              [&](std::uint16_t i) { return table_[i].address; });
-  if (after == candidates_.begin()) return 0;
-
-  const block& pool = table_[after[-1]];
-  if (&pool.type() != member.site->target || !pool.has(flow_below(part.flow, member, *member.site)))
-    return 0;
-  bool is_inside = true;
-  with_size(pool.type().size[host_geometry], [&, room = pool.count](auto size) FERRY_INLINE_LAMBDA {
-    const auto start = reinterpret_cast<std::uintptr_t>(pool.address);
-    for (std::size_t i = first; is_inside && i < end; i += step) {
-      const std::uint64_t count = table_.sizes_of_leaf(i).count;
-      const std::uint64_t distance =
-          reinterpret_cast<std::uintptr_t>(table_.leaves[i].address()) - start;
-      is_inside = count == 0 || (distance % size == 0 && distance / size < room &&
-                                 count <= room - distance / size);
+  const layout& type = *member.site->target;
+  const std::uint8_t flow = flow_below(part.flow, member, *member.site);
+  pool_finder find(*this);
+  const pool* shared = nullptr;
+  bool is_first = true;
+  for (std::size_t i = part.children.first - table_.size() + slot,
+                   end = part.children.last - table_.size(), step = part.type->slots.size();
+       i < end; i += step) {
+    const std::uint64_t count = table_.sizes_of_leaf(i).count;
+    if (count == 0) continue;
+    const pool* const found = find(type, flow, table_.leaves[i].address(), count);
+    if (std::exchange(is_first, false)) {
+      // A later leaf that is plain and in a pool will clash with it, and that stops the walk.
+      if (found == nullptr && type.dense) return true;
+      shared = found;
     }
-  });
-  return is_inside ? after[-1] : 0;
-}
-
-void pool_finder::assign(sheet& part) const {
-  for (std::size_t s = 0; !candidates_.empty() && s != part.type->slots.size(); ++s) {
-    part.pools[s] = pool_of(part, s);
-    part.has_pools |= part.pools[s] != 0;
+    if (found != shared) return false;
   }
+  if (shared == nullptr) return true;
+  shared->note_use();
+  part.pools[slot] = shared->record;
+  part.pooled |= 1 << slot;
+  return true;
 }
 
-void note_pools(table& records) {
-  for (const sheet& part : records.sheets) {
-    if (!part.has_pools) continue;
-    records.is_shared = true;
-    for (const std::uint16_t pool : part.pools) {
-      if (pool != 0) records[pool].flags |= block::contested;
-    }
+bool pool_set::assign(sheet& part) const {
+  for (std::size_t s = 0; s != part.type->slots.size(); ++s) {
+    const bool grows = (part.growable >> s & 1) != 0;
+    if (!grows && serves(*part.type->slots[s].site) && !assign(part, s)) return false;
   }
+  return true;
 }
 
-bool has_only_pools(const table& records) {
-  if (records.sheets.empty() || records.aliases.empty() || records.aliases_have_slots) return false;
-  const std::uint32_t first_leaf = records.sheets[0].children.first;
-  return std::ranges::all_of(records.aliases, [&](alias next) {
-    return next.record >= first_leaf &&
-           next.leader < std::min(first_leaf, pool_finder::most_records);
-  });
+void pool_set::note_uses() const {
+  for (const pool& next : pools_) {
+    if (next.is_used) table_[next.record].flags |= block::contested;
+  }
 }
 
 }  // namespace ferry::detail

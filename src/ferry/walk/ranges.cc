@@ -1,3 +1,4 @@
+#include <ferry/base/copy.h>
 #include <ferry/base/parallel.h>
 #include <ferry/walk/footprint.h>
 #include <ferry/walk/ranges.h>
@@ -173,8 +174,9 @@ class range_sorter {
     std::size_t i = starts_[b];
     const auto skip_cluster = [&](std::size_t limit) {
       for (; i < limit && ranges_[i].begin < end; ++i) {
-        __builtin_prefetch(&table_[ranges_[i].record].address);
-        __builtin_prefetch(&table_[ranges_[i].record].flags);
+        const auto* const record = reinterpret_cast<const std::byte*>(&table_[ranges_[i].record]);
+        prefetch_at<true>(record, 0);
+        prefetch_at<true>(record, sizeof(block) - 1);
         end = std::max(end, end_of(table_, ranges_[i]));
       }
     };

@@ -197,6 +197,8 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
     for (std::uint64_t at = 0; at < elements.size() * elements.stride; at += 64)
       prefetch_at<false, cache::second>(elements.starts[0].element, 4 * prefetch_distance + at);
     for (std::size_t s = 0; s != slots.size(); ++s) {
+      if (!part.type->ends_in_leaves && !leads_to_leaf(slots[s]))
+        continue;  // The walk has found that they are pooled.
       if (!arena.read_column(elements, slots[s], found)) return false;
       hulls[s] = {std::min(hulls[s].begin, found.hull.begin),
                   std::max(hulls[s].end, found.hull.end)};

@@ -72,14 +72,11 @@ std::uint64_t reader::alignment_of(position member, const rule_result& rule) {
 
 void reader::check_bounds(position member, const extent& found) {
   const layout& type = *found.site->target;
-  const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address) -
-                               reinterpret_cast<std::uintptr_t>(side_.arena.data());
   const std::uint64_t units = found.capacity + (found.site->terminated ? 1 : 0);
   const std::uint64_t low_bits = (type.alignment[geometry()] - 1) | (found.alignment - 1);
   std::uint64_t bytes = 0;
-  if (offset < side_.first_block || offset > side_.arena.size() ||
-      __builtin_mul_overflow(units, type.size[geometry()], &bytes) ||
-      bytes > side_.arena.size() - offset || ((offset | side_.alignment) & low_bits) != 0) {
+  if (__builtin_mul_overflow(units, type.size[geometry()], &bytes) ||
+      !is_in_bounds(found.address, bytes, low_bits)) {
     fail_bounds(member, found);
   }
 }

@@ -62,6 +62,14 @@ class reader final : public scope {
   /// The counts are not yet checked.
   bool rule_column(const strided& elements, const slot& member, column& out);
 
+  /// Reads a pointer to one object of `type` that has no rule. Returns false if it is at fault.
+  FERRY_INLINE bool read_link(const std::byte* at, const layout& type,
+                              const std::byte*& target) const {
+    target = pointee(at);
+    return side_.what == side::host || target == nullptr ||
+           is_in_bounds(target, type.size[geometry()], type.alignment[geometry()] - 1);
+  }
+
   /// Where an `into` pointer is in its array, in elements. `array` is what `read` gave.
   std::uint64_t cursor(const frame& element, const slot& member, const extent& array);
   std::uint64_t cursor(std::uint32_t record);
@@ -92,6 +100,15 @@ class reader final : public scope {
     // A link that is not null must not look it, even if it leads to address 0.
     return reinterpret_cast<const std::byte*>(
         choose(word != (is_flat ? null_offset : 0), target + (target == 0 ? 1 : 0), 0));
+  }
+
+  /// Whether a block lies in the arena, at an address whose `low_bits` are zero.
+  FERRY_INLINE bool is_in_bounds(const std::byte* address, std::uint64_t bytes,
+                                 std::uint64_t low_bits) const {
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(address) -
+                                 reinterpret_cast<std::uintptr_t>(side_.arena.data());
+    return offset >= side_.first_block && offset <= side_.arena.size() &&
+           bytes <= side_.arena.size() - offset && ((offset | side_.alignment) & low_bits) == 0;
   }
 
   /// Fewer elements than this cannot overflow a size, and are not worth a system call to check.

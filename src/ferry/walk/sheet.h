@@ -94,9 +94,8 @@ struct sheet {
   bool is_marked = false;      ///< The memory of its leaves is in the walk's footprint.
 
   // The rest is set only if it has leaves.
-  bool has_pools = false;
-  std::array<std::uint16_t, most_leaf_slots> pools =
-      {};  ///< A record or 0 for each slot: see pools.h.
+  std::uint16_t pooled = 0;  ///< A bit for each slot whose leaves lie in a pool,
+  std::array<std::uint32_t, most_leaf_slots> pools = {};  ///< and that pool's record.
   per_group<tally> sizes = {};
   std::uint64_t offset = 0;  ///< Of the rows, which lie side by side.
   per_group<sheet_share> shares = {};

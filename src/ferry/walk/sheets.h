@@ -17,9 +17,19 @@ FERRY_INLINE bool may_have_sheets(const table& records, const layout& type) {
   return type.ends_in_leaves || (type.points_at_leaves && records.side.what == side::host);
 }
 
-/// Whether a block's slots go in sheets. It depends on nothing but the block's type and count.
+/// Fewer slots than this are quicker with records.
+inline constexpr std::uint64_t fewest_in_sheets = 48;
+
+/// Whether a block's slots go in sheets, as far as its type and count can say.
 FERRY_INLINE bool has_sheets(const table& records, const layout& type, std::uint64_t count) {
-  return may_have_sheets(records, type) && count * type.slots.size() >= 48;
+  return may_have_sheets(records, type) && count * type.slots.size() >= fewest_in_sheets;
+}
+
+/// Whether they otherwise would, if its pointers all led into pools.
+inline bool may_end_in_pools(const table& records, const block& record) {
+  const layout& type = record.type();
+  return type.may_end_in_pools && !may_have_sheets(records, type) &&
+         record.count * type.slots.size() >= fewest_in_sheets;
 }
 
 /// About the most slots that a sheet has.

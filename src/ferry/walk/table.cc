@@ -41,7 +41,18 @@ std::string table::path(std::uint32_t index) const {
   return result + tail;
 }
 
-std::uint64_t table::nested_offset(std::uint32_t index) const {
+std::uint32_t table::first_child(std::uint32_t index) const {
+  const block& record = records[index];
+  if (record.state != state::pooled) return record.link;
+  const block& pool = records[original(record.link)];
+  const layout& type = pool.type();
+  return pool.link +
+         (record.address - pool.address) / type.size[side.geometry()] * type.slots.size();
+}
+
+std::uint64_t table::inner_offset(std::uint32_t index) const {
+  if (const block& record = records[index]; record.state == state::pooled)
+    return record.offset + (side.what == side::host ? offset_of(record.link) : 0);
   const origin from = origin_of(index);
   return offset_of(from.parent) + from.element * records[from.parent].type().size[arena_geometry] +
          from.at->offset[arena_geometry] + records[index].site().payload;

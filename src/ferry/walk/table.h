@@ -26,6 +26,7 @@ enum class state : std::uint8_t {
   null,
   empty,      ///< No elements and no capacity. The address is never used.
   duplicate,  ///< The same as an earlier record, and not walked again.
+  pooled,     ///< Some elements of an earlier record, and likewise: see pools.h.
   placed,     ///< A block of its own.
   nested,     ///< Lies inside its slot, in an arena.
   alias,      ///< Lies inside another record's block.
@@ -41,15 +42,18 @@ struct block {
   static constexpr std::uint8_t contested = 32;  ///< Other records lead to the same memory.
   static constexpr std::uint8_t region =
       64;  ///< Covers blocks that overlap in part. It has no slot.
+  static constexpr std::uint8_t ends_in_pools = 128;  ///< Its slots go in sheets for that reason.
   static constexpr std::uint8_t flow = both_ways | writable;
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
   const std::byte* address;
   std::uint64_t count;
-  std::uint64_t offset : 47;  ///< In the arena. Until placement, an alias's offset in its leader.
-  std::uint64_t gap : 13;     ///< Padding before it. Until placement, its offset modulo alignment.
+  /// In the arena. On the host, a pooled block's is in its pool, and so is an alias's in its leader
+  /// until placement.
+  std::uint64_t offset : 47;
+  std::uint64_t gap : 13;  ///< Padding before it. Until placement, its offset modulo alignment.
   std::uint64_t alignment_log : 4;
-  std::uint32_t link;    ///< Its first child or, for a duplicate, the earlier record.
+  std::uint32_t link;  ///< Its first child or, if it is a duplicate or pooled, the earlier record.
   std::uint32_t parent;  ///< For a region, the first record that it covers.
   std::uint32_t spare;   ///< Capacity beyond the count.
   std::uint16_t site_id;
@@ -190,8 +194,12 @@ class table {
   /// A record's offset in the arena, once blocks are placed.
   FERRY_INLINE std::uint64_t offset_of(std::uint32_t index) const {
     const block& found = records[original(index)];
-    return found.state == state::nested ? nested_offset(index) : found.offset;
+    return found.state == state::nested || found.state == state::pooled ? inner_offset(index)
+                                                                        : found.offset;
   }
+
+  /// The record of a block's first slot. A pooled block shares those of its pool.
+  std::uint32_t first_child(std::uint32_t index) const;
 
   /// The address of a record's slot. Not for roots or regions.
   const std::byte* slot_address(std::uint32_t index) const {
@@ -214,7 +222,7 @@ class table {
   void clear();
 
  private:
-  std::uint64_t nested_offset(std::uint32_t index) const;
+  std::uint64_t inner_offset(std::uint32_t index) const;
 
   std::mutex mutex_;
   std::forward_list<host_memory> gathered_;

@@ -3,7 +3,6 @@
 #include <ferry/walk/flow.h>
 #include <ferry/walk/inner_blocks.h>
 #include <ferry/walk/overlap.h>
-#include <ferry/walk/pools.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/roots_apart.h>
 #include <ferry/walk/walk.h>
@@ -69,7 +68,7 @@ void walk_exactly(table& records, std::span<const root> roots, const walk_mode& 
 }
 
 sharing sharing_in(const table& records) {
-  if (!records.is_shared || has_only_pools(records)) return sharing::none;
+  if (!records.is_shared) return sharing::none;
   return records.aliases.empty() && records.uniform_flow ? sharing::repeats : sharing::any;
 }
 
@@ -82,7 +81,8 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     return std::ranges::any_of(roots, [&](const root& next) { return next.type->*property; });
   };
   const root_type& first = *roots.front().type;
-  walk_mode apart{.has_bools = on_arena && any_has(&root_type::has_bools),
+  walk_mode apart{.finds_pools = kept != detail_kept::no_pools,
+                  .has_bools = on_arena && any_has(&root_type::has_bools),
                   .has_nodes = any_has(&root_type::has_nodes)};
   walk_mode exact = apart;
   exact.drops_duplicates = true;

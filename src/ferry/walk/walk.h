@@ -6,8 +6,11 @@
 
 namespace ferry::detail {
 
-/// With `brief`, the slots of sheets and nodes may have no records.
-enum class detail_kept : bool { every_record, brief };
+enum class detail_kept : std::uint8_t {
+  no_pools,  ///< What would be pooled is an alias, with records for its own slots.
+  every_record,
+  brief,  ///< The slots of sheets and nodes may have no records.
+};
 
 /// Fills `records` with all that `roots` lead to on `records.side`, and resolves which blocks are
 /// the same memory. The result does not depend on the number of threads.

@@ -20,7 +20,8 @@ walker::walker(table& records, const root_type& first, const walk_mode& mode)
     : table_(records),
       first_(first),
       mode_(mode),
-      duplicates_(records, first.last_visits.load(std::memory_order_relaxed)) {
+      duplicates_(records, first.last_visits.load(std::memory_order_relaxed)),
+      pools_(records, std::span(first.pooled).first(mode.finds_pools ? first.pooled.size() : 0)) {
   // Overlapping arrays are walked once each, so an arena could otherwise ask for quadratic work.
   if (records.side.what != side::host)
     budget_ = std::min(budget_, 2 * records.side.arena.size() + wide);
@@ -30,8 +31,8 @@ walker::walker(table& records, const root_type& first, const walk_mode& mode)
 FERRY_INLINE weight walker::slots_now(std::uint32_t index) const {
   const block& record = table_[index];
   const layout& type = record.type();
-  const bool is_left =
-      has_sheets(table_, type, record.count) || (leaves_seeds() && is_seed(table_, record));
+  const bool is_left = has_sheets(table_, type, record.count) || record.has(block::ends_in_pools) ||
+                       (leaves_seeds() && is_seed(table_, record));
   return {record.count, is_left ? 0 : record.count * type.slots.size()};
 }
 
@@ -70,7 +71,7 @@ void walker::extend(std::uint64_t more) {
 
 expander walker::make_expander() const {
   const bool marks = mode_.seen != nullptr && mode_.marks != marking::nodes;
-  return {table_, marks ? &mode_.seen->mine() : nullptr, mode_.marks == marking::all};
+  return {table_, pools_, marks ? &mode_.seen->mine() : nullptr, mode_.marks == marking::all};
 }
 
 void walker::take_results(expander& from) {
@@ -81,8 +82,7 @@ void walker::take_results(expander& from) {
 }
 
 /// Returns false, having done nothing, if there is enough to do for many threads.
-template <class Queue>
-FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
+FERRY_INLINE bool walker::expand_alone(wave range, expander& alone) {
   std::uint32_t parents[narrow_step];
   std::size_t count = 0;
   std::uint64_t children = 0;
@@ -103,12 +103,25 @@ FERRY_INLINE bool walker::expand_alone(wave range, Queue& queue) {
   std::uint32_t child = table_.size();
   spend(children, range.first);
   extend(children);
-  for (const std::uint32_t i : std::span(parents, count)) {
-    table_[i].link = child;
-    queue.add(i, 0, table_[i].count, child);
-    child += slots_now(i).cost;
+  const auto expand = [&](expander& with) FERRY_INLINE_LAMBDA {
+    row_queue queue(table_, std::ref(with));
+    for (const std::uint32_t i : std::span(parents, count)) {
+      table_[i].link = child;
+      queue.add(i, 0, table_[i].count, child);
+      child += slots_now(i).cost;
+    }
+    queue.flush();
+  };
+  // A pointer may lie beside its pool, so the records of a small level wait for `find_pools`.
+  is_level_unnoted_ = pools_.is_open() && range.first == level_.first &&
+                      range.last == level_.last && children <= narrow_step;
+  if (is_level_unnoted_) {
+    expander unheard(table_, pools_, nullptr, false);
+    expand(unheard);
+    table_.uniform_flow &= unheard.uniform_flow();
+  } else {
+    expand(alone);
   }
-  queue.flush();
   return true;
 }
 
@@ -156,23 +169,23 @@ void walker::check_bools_in(wave range) {
 /// If the records that it starts from `are_new`, no expander has written them.
 void walker::expand_records(bool are_new) {
   expander alone = make_expander();
-  row_queue queue(table_, std::ref(alone));
   for (std::uint32_t i = next_; are_new && i != table_.size(); ++i) alone.note(i);
-  while (next_ != table_.size()) {
-    const bool is_wide =
-        is_worth_threads(table_.threads, table_.size() - next_, !table_.waves.empty());
-    const std::uint64_t length = is_wide
-                                     ? table_.size() - next_
-                                     : std::min<std::uint64_t>(table_.size() - next_, narrow_step);
+  if (pools_.is_open()) find_pools(alone);
+  while (next_ != table_.size() && !has_stopped_) {
+    if (first_.has_chains && follow_chain(alone)) continue;
+    const std::uint64_t waiting = (pools_.is_open() ? level_.last : table_.size()) - next_;
+    const bool is_wide = is_worth_threads(table_.threads, waiting, !table_.waves.empty());
+    const std::uint64_t length = is_wide ? waiting : std::min(waiting, narrow_step);
     const wave range{next_, static_cast<std::uint32_t>(next_ + length)};
     const bool is_all = range.last == table_.size();
     const std::uint64_t before = offered_ + alone.pending();
     if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);
     if (mode_.has_bools) check_bools_in(range);
-    if (is_wide || !expand_alone(range, queue)) expand_in_parallel(range);
-    if (has_stopped_) return;
+    if (is_wide || !expand_alone(range, alone)) expand_in_parallel(range);
+    if (pools_.is_open() && range.last == level_.last) find_pools(alone);
     next_ = is_all && offered_ + alone.pending() == before ? table_.size() : range.last;
   }
+  pools_.close();
   take_results(alone);
 }
 
@@ -180,6 +193,7 @@ bool walker::run() {
   expand_records(true);
   if (has_stopped_) return false;
   leaves_seeds() ? expand_sheets_and_nodes() : expand_sheets(mode_.keeps_leaves);
+  pools_.note_uses();
   if (table_.size() > wide && !has_stopped_) {
     first_.last_records.store(table_.size(), std::memory_order_relaxed);
     first_.last_visits.store(offered_ - duplicates_.dropped(), std::memory_order_relaxed);

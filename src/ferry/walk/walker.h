@@ -22,6 +22,7 @@ struct walk_mode {
   marking marks = marking::visited;
   bool keeps_leaves = false;  ///< Sheets keep leaves, or in an arena nothing, if they all can.
   bool keeps_nodes = false;   ///< Nodes make a graph, if they can.
+  bool finds_pools = true;
   bool has_bools = false;
   bool has_nodes = false;
 };
@@ -39,10 +40,13 @@ class walker {
 
  private:
   void expand_records(bool are_new);
+  void find_pools(expander& alone);
   weight slots_now(std::uint32_t index) const;
-  template <class Queue>
-  bool expand_alone(wave range, Queue& queue);
+  bool expand_alone(wave range, expander& alone);
   void expand_in_parallel(wave range);
+  const layout* waiting_chain() const;
+  bool follow_chain(expander& others);
+  void mark_chain(const layout& type, std::span<const std::uint32_t> nodes) const;
   bool leaves_seeds() const { return mode_.has_nodes && table_.nodes_begin == 0; }
   void expand_sheets_and_nodes();
   void expand_seeds(std::span<const std::uint32_t> seeds);
@@ -62,8 +66,11 @@ class walker {
   const root_type& first_;
   walk_mode mode_;
   duplicate_finder duplicates_;
+  pool_set pools_;
+  wave level_ = {0, 0};  ///< While it takes pools, the level that it is visiting.
+  bool is_level_unnoted_ = false;
   std::uint32_t next_ = 0;
-  std::uint64_t offered_ = 0;  ///< Records that need a visit, and perhaps a few more.
+  std::uint64_t offered_ = 0;  ///< Records that may repeat, and perhaps a few more.
   std::uint64_t budget_ = block::none - 1 - table_.size();
   std::uint64_t unsettled_ = 512;  ///< How many records there may be before the footprint settles.
   bool has_stopped_ = false;

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
 
 namespace ferry::detail {
 namespace {
@@ -21,7 +20,8 @@ std::uint64_t most_leaves(const table& records) {
   std::uint64_t count = 0;
   for (const sheet& part : records.sheets) {
     const layout& target = *part.type->slots[0].site->target;
-    count += part.rows * (part.type->slots.size() + target.slots.size());
+    count += part.rows *
+             (part.type->slots.size() + (part.type->points_at_leaves ? target.slots.size() : 0));
   }
   return count;
 }
@@ -64,9 +64,7 @@ bool walker::keep_leaves() {
   const std::size_t below = table_.sheets.size();
   const bool are_kept =
       read_leaves_from(0) && (add_sheets_below(table_, 0) == 0 || read_leaves_from(below));
-  note_pools(table_);
   if (are_kept) return true;
-  has_stopped_ |= table_.is_shared;  // With records, leaves in pools are aliases.
   table_.leaves = {};
   table_.long_leaves = {};
   return false;
@@ -77,12 +75,9 @@ bool walker::read_leaves_from(std::size_t first) {
   table_.leaves.resize(table_.sheets.back().children.last - table_.size());
   std::fill_n(table_.leaves.end(), leaf_lookahead, leaf{});
   const bool marks = mode_.seen != nullptr && mode_.marks == marking::all;
-  std::optional<pool_finder> pools;
-  if (marks) pools.emplace(table_);
   const auto read = [&](const sheet& next) {
     sheet& part = table_.sheets[&next - table_.sheets.data()];
-    if (!read_leaves(table_, part)) return false;
-    if (pools) pools->assign(part);
+    if (!read_leaves(table_, part) || !pools_.assign(part)) return false;
     measure_leaves(table_, part);
     if (marks) mark_leaves(table_, part, mode_.seen->mine());
     part.is_marked = marks;
@@ -102,10 +97,7 @@ bool walker::read_leaves_from(std::size_t first) {
 void walker::add_sheets_below_records(std::size_t first) {
   const std::span<sheet> above = std::span(table_.sheets).subspan(first);
   if (std::ranges::none_of(above, &layout::points_at_leaves, &sheet::type)) return;
-  const unsigned threads = threads_for_sheets(table_);
-  if (mode_.drops_duplicates)
-    duplicates_.drop({above[0].children.first, table_.size()}, offered_, threads);
-  run_tasks(threads, above.size(), [&](std::size_t i) {
+  run_tasks(threads_for_sheets(table_), above.size(), [&](std::size_t i) {
     std::uint32_t filled = 0;
     if (above[i].type->points_at_leaves)
       select(table_, above[i].children, is_walked, [&](std::uint32_t) { ++filled; });
@@ -116,10 +108,12 @@ void walker::add_sheets_below_records(std::size_t first) {
 }
 
 void walker::expand_as_records(std::size_t first, std::size_t last) {
-  extend(table_.sheets[last - 1].children.last - table_.size());
+  const wave added{table_.size(), table_.sheets[last - 1].children.last};
+  const std::uint64_t before = offered_;
+  extend(added.last - added.first);
   run_tasks(threads_for_sheets(table_), last - first, [&](std::size_t index) {
     const sheet& part = table_.sheets[first + index];
-    expander mine = part.is_marked ? expander(table_, nullptr, false) : make_expander();
+    expander mine = part.is_marked ? expander(table_, pools_, nullptr, false) : make_expander();
     row_queue queue(table_, std::ref(mine));
     if (part.above == sheet::top) {
       queue.add(part.parent, part.first, part.first + part.rows, table_[part.parent].link);
@@ -133,6 +127,8 @@ void walker::expand_as_records(std::size_t first, std::size_t last) {
     queue.flush();
     take_results(mine);
   });
+  if (mode_.drops_duplicates && offered_ != before)
+    duplicates_.drop(added, offered_, threads_for_sheets(table_));
 }
 
 }  // namespace ferry::detail
