@@ -1,0 +1,26 @@
+// Structs that point at each other, beside one-thread code that knows where each pointer leads.
+
+#include "bench/workloads/pointers.h"
+
+#include "bench/baselines/pointers_by_hand.h"
+#include "bench/ferry_ways.h"
+
+namespace bench {
+
+FERRY_DESCRIBE(Edge, ((next, twin), ferry::one), weight);
+FERRY_DESCRIBE(Vertex, weight, (out, ferry::one));
+FERRY_DESCRIBE(Thing, place, (material, ferry::one));
+FERRY_DESCRIBE(Bucket, items, (next, ferry::one));
+
+namespace {
+
+const registration pointers("pointers", "250,000 to 500,000 pointers", [](group& group) {
+  add_round_trip<hand_edges>(group.workload("half-edges", [] { return edges_workload(83'000); }));
+  add_round_trip<hand_adjacency>(
+      group.workload("adjacency", [] { return adjacency_workload(62'000); }));
+  add_round_trip<hand_scene>(group.workload("materials", [] { return scene_workload(250'000); }));
+  add_round_trip<hand_buckets>(group.workload("buckets", [] { return buckets_workload(250'000); }));
+});
+
+}  // namespace
+}  // namespace bench
