@@ -65,9 +65,9 @@ std::vector<std::byte> bytes_by_level(const Diary& diary) {
 
 TEST(Chains, GiveTheSameBytesAsLevels) {
   for (const bool is_double : {false, true}) {
-    for (const int length : {1, 17, 100, 5000}) {
+    for (const int length : {1, 17, 100, 12'000}) {
       const Diary diary = make_diary(length, is_double);
-      const auto arena = pack(diary);
+      const auto arena = pack(diary, options{.threads = 4});
       EXPECT_TRUE(copy_of(arena) == bytes_by_level(diary));
       int i = 0;
       for (const auto* at = open<Diary>(arena.bytes()).root()->first.get(); at; at = at->next)

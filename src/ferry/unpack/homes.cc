@@ -9,7 +9,10 @@
 namespace ferry::detail {
 
 homes::homes(std::span<const mirror> mirrored, const table& host, bool writes_all)
-    : host_(host), leaders_(host), in_(host.arena_geometry) {
+    : host_(host),
+      leaders_(host),
+      in_(host.arena_geometry),
+      may_overlap_(host.is_shared || mirrored.size() > 1) {
   if (host.size() == 0) return;
   mark_mobile(writes_all);
   std::vector<char> is_paired(host.size());
@@ -85,9 +88,11 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
     if (then.state <= state::empty || record.state <= state::empty ||
         then.site_id != record.site_id)
       return;
+    if (record.state == state::pooled) {
+      if (then.state == state::pooled) return;  // The pools are paired.
+      may_overlap_ = true;
+    }
     add(mirrored, old, now);
-    if (then.state == state::pooled && record.state == state::pooled)
-      return;  // Its pool is paired.
     old = mirrored.original(old);
     if (partner[old] != block::none) return;
     partner[old] = host_.original(now);

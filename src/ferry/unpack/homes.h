@@ -42,6 +42,9 @@ class homes {
   /// Where the block of an arena's record is in host memory that stays in place, or null.
   std::byte* find(const table& arena, std::uint32_t record) const;
 
+  /// Whether two blocks of an arena may have the same home.
+  bool may_overlap() const { return may_overlap_; }
+
  private:
   void mark_mobile(bool writes_all);
   void index();
@@ -56,6 +59,7 @@ class homes {
   const table& host_;
   leaders leaders_;
   geometry in_;
+  bool may_overlap_;
   std::vector<char> mobile_;
   raw_vector<home> homes_;            ///< Those that stay in place, and those of unique pointers.
   raw_vector<std::uint32_t> widest_;  ///< Of the fixed homes up to each, the one that ends last.

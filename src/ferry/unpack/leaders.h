@@ -22,7 +22,8 @@ class leaders {
   }
 
   bool leads(std::uint32_t record) const {
-    return table_[record].state != state::duplicate && table_[record].state != state::alias;
+    const state is = table_[record].state;
+    return is != state::duplicate && is != state::pooled && is != state::alias;
   }
 
   /// Whether a record's block is the whole of its leader's.

@@ -28,10 +28,9 @@ reshaper::reshaper(const reshaping& job)
       host_(job.host),
       writes_all_(job.writes_all),
       shares_no_state_(std::ranges::all_of(roots_, &root_type::resizes_on_threads, &root::type)),
-      may_share_homes_(host_.is_shared || job.mirrored.size() > 1),
-      host_threads_(shares_no_state_ && !may_share_homes_ ? arena_.threads : 1),
       leaders_(arena_),
-      homes_(job.mirrored, host_, writes_all_) {
+      homes_(job.mirrored, host_, writes_all_),
+      host_threads_(shares_no_state_ && !homes_.may_overlap() ? arena_.threads : 1) {
   if (arena_.nodes) nodes_.emplace(job, homes_);
 }
 
@@ -120,18 +119,18 @@ void reshaper::note_owners() {
     leader.sharer = i;
     set_flag(has_sharers);
   };
-  const auto is_slot = [this](std::uint32_t i) {
-    return i >= arena_.roots && has_target(arena_[i]);
+  const auto may_own = [this](std::uint32_t i) {
+    return i >= arena_.roots && has_target(arena_[i]) && arena_[i].state != state::pooled;
   };
   blocks_.resize(arena_.size());
   run_ranges(arena_.threads, arena_.size(), 2 * wide, [&](std::size_t first, std::size_t last) {
     for (std::uint32_t i = first; i != last; ++i) {
       blocks_[i] = {};
-      if (is_slot(i)) leaders_.leads(i) ? note(i) : set_flag(has_followers);
+      if (may_own(i)) leaders_.leads(i) ? note(i) : set_flag(has_followers);
     }
   });
   for (std::uint32_t i = 0; has_followers && i != arena_.size(); ++i) {
-    if (is_slot(i) && !leaders_.leads(i)) note(i);
+    if (may_own(i) && !leaders_.leads(i)) note(i);
   }
   if (has_sharers) new_owners_.resize(arena_.size());
 }

@@ -100,7 +100,7 @@ void reshaper::settle_borrowed(agenda& next, std::uint32_t leader) {
     return settle_at_home(next, leader, home);
   }
   const bool is_stale = writes_all_ && !arena_[leader].has(block::writable);
-  if (home != nullptr && !is_stale && (!may_share_homes_ || shared_homes_.insert(home).second))
+  if (home != nullptr && !is_stale && (!homes_.may_overlap() || shared_homes_.insert(home).second))
     return settle_at_home(next, leader, home);
   const site& how = arena_[to.sharer].site();
   if (how.host.make_shared == nullptr) refuse_to_make(to.sharer);

@@ -161,12 +161,11 @@ class reshaper {
   std::span<const root> roots_;
   table& host_;
   bool writes_all_;
-  bool shares_no_state_;   ///< No object that may be made or resized does.
-  bool may_share_homes_;   ///< Two blocks may have one home, which is found to be an error later.
-  unsigned host_threads_;  ///< For work that changes host objects.
+  bool shares_no_state_;  ///< No object that may be made or resized does.
   geometry in_ = arena_.side.geometry();
   leaders leaders_;
   homes homes_;
+  unsigned host_threads_;  ///< For work that changes host objects.
   std::optional<node_homes> nodes_;
   raw_vector<destination> blocks_;
   raw_vector<visit> level_;

@@ -46,6 +46,9 @@ class expander {
   /// Takes account of a record that it did not write.
   void note(std::uint32_t index);
 
+  /// Only marks some records that it did not write, each of one object that needs a visit.
+  void mark(const layout& type, std::span<const std::uint32_t> objects) const;
+
   /// The records written whose slots go in sheets.
   std::span<const std::uint32_t> deferred() const { return deferred_; }
 

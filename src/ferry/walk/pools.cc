@@ -29,8 +29,8 @@ bool pool_set::has_pools_of(const layout& type) const {
 /// An array that may end in pools is taken too, because that keeps such arrays apart.
 bool pool_set::may_be_pool(std::uint32_t index) const {
   const block& record = table_[index];
-  if (record.count < 2 || record.state != state::placed || !has_memory(record) ||
-      record.site().storage > storage::sequence || record.site().shape == shape::into) {
+  if (record.count < 2 || !has_memory(record) || record.site().storage > storage::sequence ||
+      record.site().shape == shape::into) {
     return false;
   }
   const auto known = std::ranges::find(types_, &record.type(), &pooled_type::type);
@@ -42,8 +42,9 @@ std::span<const std::uint32_t> pool_set::add_level(std::uint32_t first) {
   is_open_ = ++levels_ != most_levels && table_.size() < most_records;
   newest_.clear();
   const std::size_t before = pools_.size();
-  for (std::uint32_t i = first; i < std::min(table_.size(), most_records); ++i) {
-    if (!may_be_pool(i)) continue;
+  const wave level{first, std::min(table_.size(), most_records)};
+  for (const std::uint32_t i :
+       list_placed(table_, level, [this](std::uint32_t next) { return may_be_pool(next); })) {
     const block& record = table_[i];
     const auto begin = reinterpret_cast<std::uintptr_t>(record.address);
     const std::uint64_t size = record.type().size[table_.side.geometry()];

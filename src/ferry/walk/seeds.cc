@@ -31,23 +31,8 @@ void for_each_seed(const table& records, std::span<const std::uint32_t> seeds, V
 }  // namespace
 
 raw_vector<std::uint32_t> list_seeds(const table& records) {
-  std::vector<raw_vector<std::uint32_t>> parts(tasks_for(records.size() / grain, records.threads));
-  run_tasks(records.threads, parts.size(), [&](std::size_t task) {
-    const auto start = [&](std::size_t t) {
-      return static_cast<std::uint32_t>(records.size() * t / parts.size());
-    };
-    raw_vector<std::uint32_t> mine;
-    select(records, {start(task), start(task + 1)}, is_placed, [&](std::uint32_t i) {
-      if (is_seed(records, records[i])) mine.push_back(i);
-    });
-    parts[task] = std::move(mine);
-  });
-  raw_vector<std::uint32_t> all = std::move(parts[0]);
-  for (const auto& next : std::span(parts).subspan(1)) {
-    all.resize(all.size() + next.size());
-    std::ranges::copy(next, all.end() - next.size());
-  }
-  return all;
+  return list_placed(records, {0, records.size()},
+                     [&](std::uint32_t i) { return is_seed(records, records[i]); });
 }
 
 bool can_be_one_graph(const table& records, std::span<const std::uint32_t> seeds) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <ferry/base/branchless.h>
+#include <ferry/base/parallel.h>
 #include <ferry/format/config.h>
 #include <ferry/walk/table.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 // In a tree every other link is null, at random. Passes first list the records that concern them,
 // without a branch, which is several times quicker than mispredicting one for each.
@@ -41,6 +43,33 @@ FERRY_INLINE void select(const table& records, wave range, Test test, Visit visi
                 [&](std::span<const std::uint32_t> group) FERRY_INLINE_LAMBDA {
                   for (const std::uint32_t i : group) visit(i);
                 });
+}
+
+/// The indexes in `range` of the placed records that pass `test`, found on many threads.
+template <class Test>
+raw_vector<std::uint32_t> list_placed(const table& records, wave range, Test test) {
+  constexpr std::size_t grain = 4096;
+  const std::size_t size = range.last - range.first;
+  const std::size_t tasks = tasks_for(size / grain, records.threads);
+  const auto list_part = [&](std::size_t task) {
+    const auto start = [&](std::size_t t) {
+      return static_cast<std::uint32_t>(range.first + size * t / tasks);
+    };
+    raw_vector<std::uint32_t> found;
+    select(records, {start(task), start(task + 1)}, is_placed, [&](std::uint32_t i) {
+      if (test(i)) found.push_back(i);
+    });
+    return found;
+  };
+  if (tasks == 1) return list_part(0);
+  std::vector<raw_vector<std::uint32_t>> parts(tasks);
+  run_tasks(records.threads, tasks, [&](std::size_t task) { parts[task] = list_part(task); });
+  raw_vector<std::uint32_t> all;
+  for (const auto& next : parts) {
+    all.resize(all.size() + next.size());
+    std::ranges::copy(next, all.end() - next.size());
+  }
+  return all;
 }
 
 /// `select` with its table and test, as what a `partition` goes over.

@@ -45,8 +45,9 @@ class walker {
   bool expand_alone(wave range, expander& alone);
   void expand_in_parallel(wave range);
   const layout* waiting_chain() const;
-  bool follow_chain(expander& others);
-  void mark_chain(const layout& type, std::span<const std::uint32_t> nodes) const;
+  bool follow_chain(expander& alone);
+  void finish_chain(const layout& type, std::span<const std::uint32_t> nodes, std::size_t visited,
+                    std::size_t first_new, expander& alone);
   bool leaves_seeds() const { return mode_.has_nodes && table_.nodes_begin == 0; }
   void expand_sheets_and_nodes();
   void expand_seeds(std::span<const std::uint32_t> seeds);

@@ -1,33 +1,29 @@
-// A level of a list has one node, which is too few for a column. If the nodes' other slots lead no
-// further, the walk follows their links alone for a while, and then reads the rest together. The
-// records are the same as they would be level by level.
+// A level of a list has one node, which is too few for a column, let alone for threads. If the
+// nodes' other slots lead no further, the walk follows their links alone for a while, and then
+// reads the rest together. The records are the same as they would be level by level.
 
 #include <ferry/base/copy.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/walker.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace ferry::detail {
 namespace {
 
 constexpr std::uint32_t widest_level = 16;
-
-/// The records of nodes that wait for a visit, in order.
-struct chain_queue {
-  std::uint32_t records[widest_level + column_length * most_leaf_slots];
-  std::uint32_t next = 0;
-  std::uint32_t end = 0;
-};
+constexpr std::uint32_t longest_step = 1 << 14;
 
 /// Writes the records of a node's links, from `children` on, and queues those that are not null.
-/// Returns false, with nothing queued, if one is at fault.
+/// Returns false if one is at fault.
 FERRY_INLINE bool write_links(table& records, const reader& links, const layout& type,
-                              std::uint32_t index, std::uint32_t children, chain_queue& queue) {
+                              std::uint32_t index, std::uint32_t children,
+                              raw_vector<std::uint32_t>& queue) {
   const std::byte* const node = records[index].address;
   const std::uint8_t flags = records[index].flags;
-  std::uint32_t end = queue.end;
   prefetch_at(node, prefetch_distance);
+  prefetch_at<true>(reinterpret_cast<const std::byte*>(&records[children]), prefetch_distance);
   for (unsigned left = type.chain_slots; left != 0; left &= left - 1) {
     const std::uint32_t child = children + std::countr_zero(left);
     const slot& member = type.slots[child - children];
@@ -41,18 +37,17 @@ FERRY_INLINE bool write_links(table& records, const reader& links, const layout&
       record.state = state::placed;
       if (records.side.what != side::host)
         record.offset = record.address - records.side.arena.data();
-      queue.records[end++] = child;
+      queue.push_back(child);
     }
     records[child] = record;
     records.uniform_flow &= record.has(block::flow);
   }
-  queue.end = end;
   return true;
 }
 
 }  // namespace
 
-/// The type of all the waiting records that may repeat, if they are nodes of one chain.
+/// The type of all the waiting records that may repeat, if they are a few nodes of one chain.
 const layout* walker::waiting_chain() const {
   if (table_.size() - next_ > widest_level || pools_.is_open()) return nullptr;
   const layout* type = nullptr;
@@ -67,56 +62,68 @@ const layout* walker::waiting_chain() const {
   return type != nullptr && !pools_.has_pools_of(*type) ? type : nullptr;
 }
 
-bool walker::follow_chain(expander& others) {
+/// Returns false, having done nothing, unless a chain is waiting.
+bool walker::follow_chain(expander& alone) {
   const layout* const type = waiting_chain();
   if (type == nullptr) return false;
   const std::uint32_t slots = type->slots.size();
-  if (!may_add(column_length * slots)) return true;
-  if (column_length * slots > budget_) return false;
-
-  chain_queue queue;
-  select(table_, {next_, table_.size()}, is_walked, [&](std::uint32_t i) {
-    if (&table_[i].type() == type) queue.records[queue.end++] = i;
-  });
-  const std::uint32_t first_new = queue.end;
   const std::uint32_t old_size = table_.size();
-  extend(column_length * slots);
+  const std::uint32_t most = std::clamp<std::uint32_t>(old_size / slots, 16, longest_step);
+  const std::uint64_t room = std::uint64_t{most} * slots;
+  if (room > budget_) return false;
+  if (!may_add(room)) return true;
+
+  raw_vector<std::uint32_t> queue = list_placed(
+      table_, {next_, old_size}, [&](std::uint32_t i) { return &table_[i].type() == type; });
+  const std::size_t first_new = queue.size();
+  extend(room);
   const reader links(table_);
-  rows nodes;
-  nodes.type = type;
   std::uint32_t children = old_size;
-  for (; queue.next != queue.end && nodes.size != column_length; ++queue.next) {
-    const std::uint32_t index = queue.records[queue.next];
-    const std::uint32_t before = queue.end;
-    if (!write_links(table_, links, *type, index, children, queue)) break;
-    if (mode_.drops_duplicates &&
-        duplicates_.drop(index, offered_ + others.pending() + queue.end)) {
-      queue.end = before;
+  std::size_t visited = 0;
+  for (; visited != most && queue.size() - visited - 1 < widest_level; ++visited) {
+    const std::uint32_t index = queue[visited];
+    const std::size_t queued = queue.size();
+    const bool is_sound = write_links(table_, links, *type, index, children, queue);
+    if (is_sound &&
+        !(mode_.drops_duplicates && duplicates_.drop(index, offered_ + alone.pending() + queued))) {
+      table_[index].link = std::exchange(children, children + slots);
       continue;
     }
-    table_[index].link = nodes.children[nodes.size] = std::exchange(children, children + slots);
-    nodes.frames[nodes.size++] = {table_[index].address, type, 0, index};
+    queue.resize(queued);
+    if (!is_sound) break;  // The next step will say what is wrong.
   }
   table_.records.resize(children);
-  if (queue.next == 0) return false;
+  if (visited == 0) return false;
 
   spend(children - old_size, next_);
-  offered_ += queue.end - first_new;
-  mark_chain(*type, std::span(queue.records + first_new, queue.records + queue.end));
-  if (nodes.size != 0) others(nodes, type->chain_slots);
-  const wave done{next_, queue.next != queue.end ? queue.records[queue.next] : children};
+  offered_ += queue.size() - first_new;
+  finish_chain(*type, queue, visited, first_new, alone);
+  const wave done{next_, visited != queue.size() ? queue[visited] : children};
   if (mode_.has_bools) check_bools_in(done);
-  if (nodes.size != 0) table_.childless = done.last;
+  if (children != old_size) table_.childless = done.last;
   next_ = done.last;
   return true;
 }
 
-void walker::mark_chain(const layout& type, std::span<const std::uint32_t> nodes) const {
-  if (mode_.seen == nullptr || mode_.marks == marking::nodes) return;
-  const std::uint64_t size = type.size[table_.side.geometry()];
-  mode_.seen->mine().add_each(nodes.size(), [&](auto add) FERRY_INLINE_LAMBDA {
-    for (const std::uint32_t i : nodes) add(table_[i].address, size);
-  });
+/// Reads the other slots of the first `visited` nodes, and marks those from `first_new` on.
+void walker::finish_chain(const layout& type, std::span<const std::uint32_t> nodes,
+                          std::size_t visited, std::size_t first_new, expander& alone) {
+  const auto finish = [&](expander& with, std::size_t first, std::size_t last) {
+    row_queue queue(table_, [&](const rows& parents) { with(parents, type.chain_slots); });
+    for (std::size_t i = first; i < std::min(last, visited); ++i) {
+      if (table_[nodes[i]].walked()) queue.add(nodes[i], 0, 1, table_[nodes[i]].link);
+    }
+    queue.flush();
+    first = std::clamp(first_new, first, last);
+    with.mark(type, nodes.subspan(first, last - first));
+  };
+  if (!is_worth_threads(table_.threads, nodes.size(), false)) return finish(alone, 0, nodes.size());
+  run_ranges(table_.threads, nodes.size(), 2 * column_length,
+             [&](std::size_t first, std::size_t last) {
+               expander mine = make_expander();
+               finish(mine, first, last);
+               take_results(mine);
+             });
 }
 
 }  // namespace ferry::detail
