@@ -30,7 +30,7 @@ std::vector<address_range> ranges_apart(std::mt19937_64& random, std::size_t cou
 }
 
 bool are_apart(const std::vector<address_range>& all, unsigned threads, address_range clear = {}) {
-  const footprint::handle seen = footprint::make(threads);
+  const footprint::handle seen = footprint::make(threads, ferry::detail::word_granule);
   const auto add = [&](std::size_t first, std::size_t last) {
     seen->mine().add_each(last - first, [&](auto add_one) {
       for (const address_range range : std::span(all).subspan(first, last - first))

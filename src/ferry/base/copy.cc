@@ -10,8 +10,8 @@ void copy_all(std::span<const copy_order> orders, bool streaming) {
     for (const copy_order next : orders) {
       if (next.before != 0) zero_bytes(next.to - next.before, next.before);
       if (next.after != 0) zero_bytes(next.to + next.size, next.after);
-      next.size > 64 ? copy_bytes(next.to, next.from, next.size, streaming)
-                     : Copy::copy(next.to, next.from, next.size);
+      next.size > 128 ? copy_bytes(next.to, next.from, next.size, streaming)
+                      : Copy::copy(next.to, next.from, next.size);
     }
   });
 }

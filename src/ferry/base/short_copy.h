@@ -12,12 +12,13 @@
 #include <immintrin.h>
 #endif
 
-// Ways to copy many short blocks.
+// Ways to copy many short blocks. With AVX-512, masks copy any size up to a way's `width` alike, so
+// that blocks of mixed sizes mispredict no branch.
 
 namespace ferry::detail {
 
 struct plain_copy {
-  static constexpr std::size_t width = 64;
+  static constexpr std::size_t width = 0;
 
   FERRY_INLINE static void copy(std::byte* to, const std::byte* from, std::size_t size) {
     copy_bytes(to, from, size);
@@ -26,44 +27,44 @@ struct plain_copy {
 
 #ifdef __x86_64__
 
-/// With AVX-512 a mask copies any size up to `Width` in the same way, so that blocks of mixed sizes
-/// mispredict no branch.
-template <std::size_t Width>
-struct masked_copy {
-  static constexpr std::size_t width = Width;
+struct narrow_copy {
+  static constexpr std::size_t width = 32;
 
   FERRY_WIDE static void copy(std::byte* to, const std::byte* from, std::size_t size) {
-    for (; size > Width; size -= Width, to += Width, from += Width) std::memcpy(to, from, Width);
-    copy_masked(to, from, _bzhi_u64(~std::uint64_t{0}, size));
+    for (; size > width; size -= width, to += width, from += width) std::memcpy(to, from, width);
+    const std::uint32_t mask = _bzhi_u32(~0U, size);
+    _mm256_mask_storeu_epi8(to, mask, _mm256_maskz_loadu_epi8(mask, from));
   }
 
   /// A masked access fetches its whole width. This one fetches no more cache lines than it must at
   /// `scattered`, which is `to` or `from`.
   FERRY_WIDE static void copy_scattered(std::byte* to, const std::byte* from, std::size_t size,
                                         const std::byte* scattered) {
-    if (size > Width) return copy(to, from, size);
+    if (size > width) return copy(to, from, size);
     const auto start = reinterpret_cast<std::uintptr_t>(scattered);
-    const std::uintptr_t latest = ((start + size - 1) | 63) + 1 - Width;
+    const std::uintptr_t latest = ((start + size - 1) | 63) + 1 - width;
     const std::uint64_t early = start > latest ? start - latest : 0;
-    copy_masked(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(to) - early),
-                reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) - early),
-                _bzhi_u64(~std::uint64_t{0}, size) << early % 64);
-  }
-
- private:
-  FERRY_WIDE static void copy_masked(void* to, const void* from, std::uint64_t mask) {
-    if constexpr (Width == 32) {
-      _mm256_mask_storeu_epi8(to, mask, _mm256_maskz_loadu_epi8(mask, from));
-    } else {
-      _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
-    }
+    const auto before = [early](const std::byte* address) {
+      return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) - early);
+    };
+    const std::uint32_t mask = _bzhi_u32(~0U, size) << early % width;
+    _mm256_mask_storeu_epi8(before(to), mask, _mm256_maskz_loadu_epi8(mask, before(from)));
   }
 };
 
-template <std::size_t Width, class Loop>
-FERRY_INLINE void run_with_masks(Loop loop) {
-  run_wide([loop]() FERRY_INLINE_LAMBDA { loop(masked_copy<Width>{}); });
-}
+struct wide_copy {
+  static constexpr std::size_t width = 128;
+
+  /// Its two halves overlap, or are the same.
+  FERRY_WIDE static void copy(std::byte* to, const std::byte* from, std::size_t size) {
+    constexpr std::size_t half = width / 2;
+    for (; size > width; size -= half, to += half, from += half) std::memcpy(to, from, half);
+    const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, size);
+    const std::size_t rest = size > half ? size - half : 0;
+    _mm512_mask_storeu_epi8(to, mask, _mm512_maskz_loadu_epi8(mask, from));
+    _mm512_mask_storeu_epi8(to + rest, mask, _mm512_maskz_loadu_epi8(mask, from + rest));
+  }
+};
 
 #endif
 
@@ -71,8 +72,10 @@ FERRY_INLINE void run_with_masks(Loop loop) {
 template <class Loop>
 FERRY_INLINE void with_short_copy([[maybe_unused]] std::size_t size, Loop loop) {
 #ifdef __x86_64__
-  if (size < 128 && has_wide_vectors())
-    return size < 24 ? run_with_masks<32>(loop) : run_with_masks<64>(loop);
+  if (size < 128 && has_wide_vectors()) {
+    if (size < 24) return run_wide([loop]() FERRY_INLINE_LAMBDA { loop(narrow_copy{}); });
+    return run_wide([loop]() FERRY_INLINE_LAMBDA { loop(wide_copy{}); });
+  }
 #endif
   loop(plain_copy{});
 }

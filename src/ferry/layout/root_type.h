@@ -52,6 +52,7 @@ struct root_type {
   mutable std::atomic<std::uint32_t> last_records = 0;
   mutable std::atomic<std::uint32_t> last_visits = 0;
   mutable std::atomic<std::uint32_t> last_nodes = 0;
+  mutable std::atomic<std::uint8_t> last_granule = 4;  ///< See walk/bitmap.h.
   mutable std::atomic<sharing> last_sharing = sharing::none;
 };
 

@@ -25,13 +25,14 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
 /// lines would be mispredicted.
 template <bool Out, std::size_t Width>
 FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t reach) {
-  const leaf soon = now[Width <= 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
+  const leaf soon = now[Width == 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
   const std::uint64_t last = soon.count() * size - 1;
-  if constexpr (Width > 32) {
+  if constexpr (Width == 0) {
     for (std::uint64_t at = 0; at < reach; at += 64)
       prefetch_at<Out>(soon.address(), std::min(at, last));
   } else {
     prefetch_at<Out, cache::second>(soon.address(), 0);
+    if (Width > 64) prefetch_at<Out, cache::second>(soon.address(), last / 2);
     prefetch_at<Out, cache::second>(soon.address(), last);
   }
 }
@@ -67,7 +68,7 @@ FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, cons
       auto* const host = const_cast<std::byte*>(leaves[i].address());
       auto* const arena = reinterpret_cast<std::byte*>(origin + offset);
       if (Out) __builtin_prefetch(arena + prefetch_distance);
-      if constexpr (InOrder || Copy::width > 32) {
+      if constexpr (InOrder || Copy::width != 32) {
         Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
       } else {
         Copy::copy_scattered(Out ? host : arena, Out ? arena : host, bytes, host);

@@ -212,6 +212,15 @@ class placer {
   }
 
   void assign(chunk& part) const {
+    const auto is_used = [](const stretch& share) { return share.blocks != 0; };
+    const auto used = std::ranges::count_if(part.shares, is_used);
+    if (used == 0) return;
+    if (const stretch& only = *std::ranges::find_if(part.shares, is_used); used == 1) {
+      const std::span all(&table_[part.records.first], part.records.last - part.records.first);
+      std::ranges::find_if(all, is_placed)->gap += only.gap;
+      for (block& record : all) record.offset += choose(is_placed(record), only.start, 0);
+      return;
+    }
     select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
       block& record = table_[i];
       stretch& share = part.shares[group_of(record)];

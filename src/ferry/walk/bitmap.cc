@@ -5,14 +5,16 @@
 
 namespace ferry::detail {
 
-bitmap::bitmap(unsigned count) : find_{nullptr, 0, golden_ratio / count, all_pages} { rehash(16); }
+bitmap::bitmap(unsigned count) : find_{nullptr, 0, golden_ratio / count, all_pages, coarsest} {
+  rehash(16);
+}
 
 /// Calls `visit(index, bits)` on each word of a page that has some of a part.
 template <class Visit>
-FERRY_INLINE void bitmap::for_each_mask(page_part part, Visit visit) {
+FERRY_INLINE void bitmap::for_each_mask(page_part part, Visit visit) const {
   constexpr std::uint64_t all = ~std::uint64_t{0};
-  const std::uint32_t first = part.first() / granule;
-  const std::uint32_t last = part.last() / granule;
+  const std::uint32_t first = part.first() >> find_.granule_log;
+  const std::uint32_t last = part.last() >> find_.granule_log;
   std::uint64_t bits = all << first % 64;
   for (std::uint32_t i = first / 64; i != last / 64; ++i) visit(i, std::exchange(bits, all));
   visit(last / 64, bits & all >> ~last % 64);
@@ -36,7 +38,10 @@ void bitmap::rehash(std::size_t size) {
 
 std::uint64_t* bitmap::make(std::uint32_t page) {
   if (4 * pages_ >= find_.size) rehash(2 * find_.size);
-  if (pages_ == slabs_.size() * slab_pages) slabs_.emplace_back(slab_bytes);
+  const std::size_t page_words =
+      (page_part::page_size / 64 >> find_.granule_log) + 1;  // For slack.
+  const std::size_t slab_pages = slab_words / page_words;
+  if (pages_ == slabs_.size() * slab_pages) slabs_.emplace_back(slab_words * sizeof(std::uint64_t));
   auto* const words = reinterpret_cast<std::uint64_t*>(slabs_[pages_ / slab_pages].data()) +
                       pages_ % slab_pages * page_words;
   ++pages_;
@@ -48,7 +53,15 @@ std::uint64_t* bitmap::make(std::uint32_t page) {
 void bitmap::add_any(page_part next) {
   const entry& known = directory_[place_of(next.page())];
   std::uint64_t* const words = is_used(known) ? known.words : make(next.page());
-  for_each_mask(next, [&](std::size_t index, std::uint64_t bits) { set(words[index], bits); });
+  for_each_mask(next,
+                [&](std::size_t index, std::uint64_t bits) { set(words[index], bits, next); });
+  start_bits_ |= next.first();
+}
+
+/// The other part may be the one that starts inside the granule, just where this one ends.
+void bitmap::note_clash(page_part part) {
+  has_clashed_ = true;
+  start_bits_ |= part.first() | (part.last() + 1);
 }
 
 bool bitmap::has_any(page_part part) const {
@@ -62,6 +75,7 @@ bool bitmap::has_any(page_part part) const {
 
 void bitmap::clear() {
   has_clashed_ = false;
+  start_bits_ = 0;
   pages_ = 0;
   find_.era += all_pages;
   if (find_.era != 0) return;

@@ -33,8 +33,8 @@ struct page_part {
   std::uint64_t bits;
 };
 
-/// A bit for every 8 bytes of some pages, which are made as they are needed. A set of bitmaps
-/// shares out all the pages, so that threads can fill them without atomics.
+/// A bit for every *granule* of 1 to 16 bytes of some pages, which are made as they are needed. A
+/// set of bitmaps shares out all the pages, so that threads can fill them without atomics.
 class alignas(64) bitmap {
   struct entry {
     std::uint64_t key = 0;  ///< Its page's number plus the era in which it was made.
@@ -51,9 +51,13 @@ class alignas(64) bitmap {
     std::uint64_t size;
     std::uint32_t multiplier;
     std::uint64_t era;  ///< Moving it on empties the directory.
+    unsigned granule_log;
   };
 
  public:
+  /// No two blocks of malloc's share a granule of 16 bytes.
+  static constexpr unsigned coarsest = 4;
+
   /// It is one of a set of `count`, which is a power of two.
   explicit bitmap(unsigned count);
 
@@ -69,8 +73,8 @@ class alignas(64) bitmap {
 
     FERRY_INLINE void operator()(page_part next) {
       const entry& known = find_.directory[find_.home(next.page())];
-      const std::uint32_t first = next.first() / granule;
-      const std::uint32_t more = next.last() / granule - first;
+      const std::uint32_t first = next.first() >> find_.granule_log;
+      const std::uint32_t more = (next.last() >> find_.granule_log) - first;
       if (more >= most_in_word || known.key != find_.era + next.page()) [[unlikely]] {
         target_->add_any(next);
         find_ = target_->find_;
@@ -81,7 +85,7 @@ class alignas(64) bitmap {
       auto* const at = reinterpret_cast<std::byte*>(known.words) + first / 8;
       std::uint64_t word = 0;
       std::memcpy(&word, at, sizeof(word));
-      target_->set(word, masks[more][first % 8]);
+      target_->set(word, masks[more][first % 8], next);
       std::memcpy(at, &word, sizeof(word));
     }
 
@@ -93,23 +97,25 @@ class alignas(64) bitmap {
   /// Whether some bit was set twice.
   bool has_clashed() const { return has_clashed_; }
 
+  /// The bits in the starts of a sample of the parts, and in both ends of those that clashed.
+  std::uint32_t start_bits() const { return start_bits_; }
+
+  /// Only while it is empty.
+  void set_granule(unsigned log) { find_.granule_log = log; }
+
   /// Whether any bit of a part is set.
   bool has_any(page_part part) const;
 
   /// Empties it, and keeps its memory.
   void clear();
 
-  std::size_t bytes_held() const { return slabs_.size() * slab_bytes; }
+  std::size_t bytes_held() const { return slabs_.size() * slab_words * sizeof(std::uint64_t); }
 
  private:
   static constexpr std::uint32_t golden_ratio = 0x9e37'79b9;
   static constexpr std::uint64_t all_pages = page_part::limit / page_part::page_size;
-  static constexpr std::uint32_t granule = 8;
   static constexpr std::uint32_t most_in_word = 56;
-  static constexpr std::size_t page_words =
-      page_part::page_size / granule / 64 + 1;  // One is slack.
-  static constexpr std::size_t slab_pages = 32;
-  static constexpr std::size_t slab_bytes = slab_pages * page_words * sizeof(std::uint64_t);
+  static constexpr std::size_t slab_words = 1 << 13;
 
   /// By length less one, and by first bit. Shifts by a variable are slow without BMI2.
   static constexpr auto masks = [] {
@@ -119,14 +125,15 @@ class alignas(64) bitmap {
     return all;
   }();
 
-  FERRY_INLINE void set(std::uint64_t& word, std::uint64_t bits) {
+  FERRY_INLINE void set(std::uint64_t& word, std::uint64_t bits, page_part part) {
     if ((word & bits) != 0) [[unlikely]]
-      has_clashed_ = true;
+      note_clash(part);
     word |= bits;
   }
 
   template <class Visit>
-  static void for_each_mask(page_part part, Visit visit);
+  void for_each_mask(page_part part, Visit visit) const;
+  void note_clash(page_part part);
   bool is_used(const entry& place) const { return place.key - find_.era < all_pages; }
   std::size_t place_of(std::uint32_t page) const;
   std::uint64_t* make(std::uint32_t page);
@@ -135,6 +142,7 @@ class alignas(64) bitmap {
 
   finder find_;
   bool has_clashed_ = false;
+  std::uint32_t start_bits_ = 0;
   std::size_t pages_ = 0;
   std::vector<entry> directory_;
   std::vector<host_memory> slabs_;

@@ -41,9 +41,13 @@ footprint::footprint(unsigned threads)
       threads_(make_each<marks>(
           threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
 
-footprint::handle footprint::make(unsigned threads) {
+footprint::handle footprint::make(unsigned threads, unsigned granule_log) {
   std::unique_ptr<footprint> used(kept.exchange(nullptr));
-  return handle(used && used->threads_.size() == threads ? used.release() : new footprint(threads));
+  handle made(used && used->threads_.size() == threads ? used.release() : new footprint(threads));
+  if (std::exchange(made->granule_log_, granule_log) != granule_log) {
+    for (bitmap& next : made->bitmaps_) next.set_granule(granule_log);
+  }
+  return made;
 }
 
 void footprint::recycle::operator()(footprint* used) const noexcept {
@@ -147,6 +151,13 @@ bool footprint::touches(address_range range) const {
   const auto* const next =
       std::ranges::upper_bound(first_.listed_, range.begin, {}, &address_range::end);
   return (next != first_.listed_.end() && next->begin < range.end) || touches_bitmaps(range);
+}
+
+unsigned footprint::granule_needed() const {
+  if (!has_bitmaps_) return granule_log_;
+  std::uint32_t bits = 1U << bitmap::coarsest;
+  for (const bitmap& next : bitmaps_) bits |= next.start_bits();
+  return std::countr_zero(bits);
 }
 
 bool footprint::finish() {

@@ -13,6 +13,9 @@
 
 namespace ferry::detail {
 
+/// A granule that suits blocks with links.
+inline constexpr unsigned word_granule = 3;
+
 /// Shows, at a few nanoseconds a block, that no two blocks overlap. Each thread owns one bitmap,
 /// and marks there what the others have queued for it. It can err only towards doubt.
 class footprint {
@@ -25,8 +28,9 @@ class footprint {
   /// Settling after this many blocks keeps the queues in the cores' caches.
   static constexpr std::uint32_t round_size = 1 << 20;
 
-  /// An empty one. The last to be used is kept, with its memory.
-  static handle make(unsigned threads);
+  /// An empty one. The last to be used is kept, with its memory. Blocks that share a granule of
+  /// 2^`granule_log` bytes cause doubt.
+  static handle make(unsigned threads, unsigned granule_log);
   static void release() noexcept;
 
   /// Those of the calling thread of `run_tasks`.
@@ -42,6 +46,9 @@ class footprint {
   /// After that, whether some memory may overlap a block. Safe from many threads.
   bool touches(address_range range) const;
 
+  /// The coarsest granule that would suit the blocks, as far as it has seen.
+  unsigned granule_needed() const;
+
  private:
   explicit footprint(unsigned threads);
 
@@ -54,6 +61,7 @@ class footprint {
   std::vector<marks> threads_;
   marks& first_ = threads_[0];
   raw_vector<address_range> scratch_;
+  unsigned granule_log_ = bitmap::coarsest;
   bool has_bitmaps_ = false;               ///< Otherwise they were all empty when it last settled.
   std::atomic<bool> has_helpers_ = false;  ///< Other threads have had marks since then.
   std::atomic<bool> is_bloated_ = false;

@@ -204,7 +204,7 @@ class range_sorter {
 bool bitmaps_clear(const table& records, std::span<const wave> suspects) {
   const wave all{suspects.front().first, suspects.back().last};
   if (suspects.size() != 1 || all.last - all.first < grain) return false;
-  const footprint::handle seen = footprint::make(records.threads);
+  const footprint::handle seen = footprint::make(records.threads, word_granule);
   // In growing steps, so that an overlap is seen early.
   for (std::uint32_t next = all.first, step = 16 * grain; next != all.last;
        step = std::min(4 * step, footprint::round_size)) {

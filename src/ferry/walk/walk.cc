@@ -38,21 +38,36 @@ bool has_clusters(const table& records) {
   return found;
 }
 
-/// Most graphs share nothing, and most others only whole objects. Showing that is much quicker than
-/// finding what overlaps. Any fault is left for the exact walk to report.
-bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode) try {
-  const footprint::handle seen = footprint::make(records.threads);
-  mode.seen = seen.get();
+/// Any fault is left for the exact walk to report.
+bool walk_without_doubt(table& records, std::span<const root> roots, const walk_mode& mode) try {
   start(records, roots);
   walker all(records, *roots.front().type, mode);
-  if (!all.run() || !seen->finish()) return false;
+  if (!all.run() || !mode.seen->finish()) return false;
   records.is_shared |= all.found_duplicates();
   if (records.side.what == side::host && !mode.drops_duplicates) return true;
   return (records.uniform_flow || !records.is_shared) && !has_clusters(records) &&
          (!records.nodes ||
-          unmarked_records_are_clear(records, *seen, mode.marks == marking::nodes));
+          unmarked_records_are_clear(records, *mode.seen, mode.marks == marking::nodes));
 } catch (const error&) {
   return false;
+}
+
+/// Most graphs share nothing, and most others only whole objects. Showing that is much quicker than
+/// finding what overlaps. Slices that touch need a finer bitmap than separate allocations do.
+bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode) {
+  const bool on_host = records.side.what == side::host;
+  std::atomic<std::uint8_t>& last = roots.front().type->last_granule;
+  unsigned granule = on_host ? last.load(std::memory_order_relaxed) : word_granule;
+  for (bool is_retry = false;; is_retry = true) {
+    const footprint::handle seen = footprint::make(records.threads, granule);
+    mode.seen = seen.get();
+    const bool is_apart = walk_without_doubt(records, roots, mode);
+    const unsigned needed = on_host ? seen->granule_needed() : granule;
+    if (is_apart && (is_retry || needed != granule))
+      last.store(is_retry ? granule : needed, std::memory_order_relaxed);
+    if (is_apart || needed >= granule) return is_apart;
+    granule = needed;
+  }
 }
 
 void walk_exactly(table& records, std::span<const root> roots, const walk_mode& mode,

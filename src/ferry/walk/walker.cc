@@ -171,20 +171,26 @@ void walker::expand_records(bool are_new) {
   expander alone = make_expander();
   for (std::uint32_t i = next_; are_new && i != table_.size(); ++i) alone.note(i);
   if (pools_.is_open()) find_pools(alone);
-  while (next_ != table_.size() && !has_stopped_) {
-    if (first_.has_chains && follow_chain(alone)) continue;
+  std::uint32_t end = table_.size();  // No later record needs a visit, or may repeat.
+  while (next_ < end && !has_stopped_) {
+    if (first_.has_chains && follow_chain(alone)) {
+      end = table_.size();
+      continue;
+    }
     const std::uint64_t waiting = (pools_.is_open() ? level_.last : table_.size()) - next_;
     const bool is_wide = is_worth_threads(table_.threads, waiting, !table_.waves.empty());
     const std::uint64_t length = is_wide ? waiting : std::min(waiting, narrow_step);
     const wave range{next_, static_cast<std::uint32_t>(next_ + length)};
-    const bool is_all = range.last == table_.size();
     const std::uint64_t before = offered_ + alone.pending();
     if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);
     if (mode_.has_bools) check_bools_in(range);
     if (is_wide || !expand_alone(range, alone)) expand_in_parallel(range);
     if (pools_.is_open() && range.last == level_.last) find_pools(alone);
-    next_ = is_all && offered_ + alone.pending() == before ? table_.size() : range.last;
+    if (offered_ + alone.pending() != before) end = table_.size();
+    next_ = range.last;
   }
+  if (pools_.is_open() && level_.last != table_.size()) find_pools(alone);
+  next_ = table_.size();
   pools_.close();
   take_results(alone);
 }
