@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "tests/support/bytes.h"
@@ -52,6 +54,35 @@ class native_copy {
   detail::plan plan_;
   std::vector<std::byte> bytes_;
 };
+
+struct Link {
+  int key;
+  Link* next;
+};
+FERRY_DESCRIBE(Link, key, (next, ferry::one));
+
+TEST(NativeNodes, ComeBackRelinkedOrNotAtAll) {
+  std::vector<std::unique_ptr<Link>> links(100);
+  Link head{-1, nullptr};
+  for (int i = 99; i >= 0; --i) {
+    links[i] = std::make_unique<Link>(Link{i, head.next});
+    head.next = links[i].get();
+  }
+  native_copy<Link> copy(head);
+  Link* reversed = nullptr;
+  for (Link* at = copy.get()->next; at != nullptr;) {
+    Link* const rest = std::exchange(at->next, reversed);
+    reversed = std::exchange(at, rest);
+  }
+  copy.get()->next = reversed;
+  copy.read_back(head);
+  EXPECT_EQ(head.next, links[99].get());
+  EXPECT_EQ(links[50]->next, links[49].get());
+
+  reversed->next->next = &head;
+  EXPECT_FERRY_ERROR(copy.read_back(head), "Link.next.next.next", "out of the arena");
+  EXPECT_EQ(links[98]->next, links[97].get());
+}
 
 class Native : public testing::Test {
  protected:

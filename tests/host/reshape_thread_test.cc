@@ -150,6 +150,24 @@ TEST(Reshape, WhatMayShareStateIsMadeOnTheCallingThread) {
   EXPECT_EQ(calls_from_other_threads, 0);
 }
 
+struct Bag {
+  std::pmr::vector<int> items;
+};
+FERRY_DESCRIBE(Bag, (items, ferry::capacity(2)));
+
+TEST(Reshape, ContainersThatShareAPoolGrowOnTheCallingThread) {
+  note_thread();
+  WatchedPool pool;
+  std::vector<Bag> rows;
+  rows.reserve(std::size_t{10} * count);
+  for (int i = 0; i != 10 * count; ++i) rows.push_back({std::pmr::vector<int>(&pool)});
+  auto arena = ferry::pack(rows, ferry::options{.threads = threads});
+  for (auto& row : *arena.root()) row.items.push_back(7);
+  arena.unpack(rows);
+  EXPECT_EQ(rows.back().items.at(0), 7);
+  EXPECT_EQ(calls_from_other_threads, 0);
+}
+
 TEST(Reshape, ALargeHashTableKeepsTheOrderOfEqualKeys) {
   std::unordered_multimap<std::int64_t, int> table;
   for (int i = 0; i != 140'000; ++i) table.emplace((i % 50'000 - 25'000) * std::int64_t{i % 7}, i);

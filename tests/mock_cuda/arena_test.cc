@@ -266,6 +266,8 @@ TEST_F(Arena, AnOpenedArenaDownloadsToAHostArena) {
     Rows fresh;
     back.unpack(fresh);
     EXPECT_EQ(fresh, (Rows{{1, 7}, {0, 0}}));
+    auto again = ferry::upload(back);
+    EXPECT_EQ((*again.root())[1].size(), 2);
 
     (*back.root())[1] = (*back.root())[0];
     EXPECT_FERRY_ERROR(back.unpack(fresh), "only one may own it");

@@ -64,11 +64,7 @@ std::byte* device_image::host() {
 
 spare device_image::spare_in(std::byte* base) const { return spare_at(base, map().regions()); }
 
-statistics device_image::stats() const {
-  const regions& parts = map().regions();
-  return {parts.blocks, parts.size, parts.upload_end, parts.download_end - parts.download_begin,
-          copies_};
-}
+statistics device_image::stats() const { return map().regions().stats(copies_); }
 
 /// Zeroes what packing leaves out of the pinned copy, before anything reads it. A graph may have
 /// fetched into it unseen.

@@ -6,6 +6,7 @@
 #include <ferry/cuda/partial.h>
 #include <ferry/cuda/trace.h>
 #include <ferry/cuda/waves.h>
+#include <ferry/verify/verify.h>
 
 #include <algorithm>
 #include <utility>
@@ -64,11 +65,16 @@ device_image::device_image(std::shared_ptr<const plan> planned, const target& to
 }
 
 device_image::device_image(const image& packed, const target& to) {
-  if (!packed.plan())
+  const std::span<const std::byte> bytes = packed.bytes();
+  if (bytes.data() == nullptr)
     throw error("upload", "the arena was moved away", "pass the one that it was moved to");
-  map_ = arena_map(packed.plan());
-  type_ = packed.plan()->roots()[0].type;
-  create(to, [&](passage& link) { adopt(link, packed.bytes()); });
+  type_ = &packed.type();
+  // Without a plan, the header says what to send, and a kernel may have written to that.
+  if (!packed.plan()) verify(bytes, *type_, {.trust_opaque = true});
+  create(to, [&](passage& link) {
+    map_ = packed.plan() ? arena_map(packed.plan()) : arena_map(bytes);
+    adopt(link, bytes);
+  });
 }
 
 device_image::device_image(std::span<const std::byte> verified, const root_type& type,

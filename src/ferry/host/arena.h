@@ -32,7 +32,7 @@ class arena {
   /// The region that `options::spare` reserved.
   ferry::spare spare() & { return detail::spare_at(image_.bytes().data(), image_.regions()); }
 
-  statistics stats() const { return detail::statistics_of(image_.regions()); }
+  statistics stats() const { return image_.regions().stats(); }
 
   /// Writes the arena's values, sizes and links to `object`: the one that was packed, or another
   /// whose raw pointers lead to enough memory. After an error, `object` is as it was. If the

@@ -47,10 +47,6 @@ void read_image(const plan* from, std::span<const std::byte> bytes, std::span<co
   read_whole(bytes, roots[0], {.trust_opaque = true});  // `open` has allowed them, if it has any.
 }
 
-statistics statistics_of(const regions& parts) {
-  return {parts.blocks, parts.size, parts.upload_end, parts.download_end - parts.download_begin};
-}
-
 spare spare_at(std::byte* base, const regions& parts) {
   if (parts.spare == 0)
     throw error("arena", "it has no spare region", "pass ferry::options{.spare = bytes}");

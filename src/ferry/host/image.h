@@ -51,8 +51,6 @@ class image {
 void read_image(const plan* from, std::span<const std::byte> bytes, std::span<const root> roots,
                 std::uintptr_t device_address = 0);
 
-statistics statistics_of(const regions& parts);
-
 /// The spare region of an arena that starts at `base`. Throws if it has none.
 spare spare_at(std::byte* base, const regions& parts);
 

@@ -1,7 +1,7 @@
 #include <ferry/base/memory.h>
 #include <ferry/base/parallel.h>
+#include <ferry/base/sort_by_start.h>
 #include <ferry/layout/sort_entries.h>
-#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <array>

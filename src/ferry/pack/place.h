@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/pack/options.h>
 #include <ferry/walk/table.h>
 
 #include <cstdint>
@@ -13,6 +14,10 @@ namespace ferry::detail {
 ///
 /// Everything from `upload_end` on starts as zero.
 struct regions {
+  statistics stats(std::uint64_t copies = 0) const {
+    return {blocks, size, upload_end, download_end - download_begin, copies};
+  }
+
   std::uint64_t download_begin = 0;
   std::uint64_t spare = 0;  ///< The spare header's offset, or 0 if there is no spare region.
   std::uint64_t spare_size = 0;

@@ -91,11 +91,6 @@ std::uint64_t plan::root_offset(std::uint32_t index) const {
   return table_[index].state == state::empty ? empty_target : table_.offset_of(index);
 }
 
-statistics plan::stats() const {
-  return {regions_.blocks, regions_.size, regions_.upload_end,
-          regions_.download_end - regions_.download_begin};
-}
-
 bool plan::has_roots(std::span<const root> roots) const {
   return std::ranges::equal(roots, roots_, [](const root& now, const root& then) {
     const std::uint64_t size = now.type->type().size[host_geometry];

@@ -51,7 +51,7 @@ class plan {
   const detail::settings& settings() const { return settings_; }
   std::span<const root> roots() const { return {roots_.data(), roots_.size()}; }
   std::uint64_t root_offset(std::uint32_t index = 0) const;
-  statistics stats() const;
+  statistics stats() const { return regions_.stats(); }
 
   /// Whether `roots` are the ones planned for. It does not look inside them.
   bool has_roots(std::span<const root> roots) const;

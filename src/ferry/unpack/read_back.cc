@@ -76,8 +76,8 @@ std::vector<mirror> history_of(const plan& from, std::span<const root> roots) {
 void read_changed_shape(const plan& from, const side& bytes, std::span<const root> roots) {
   const std::vector<root> starts = roots_in_arena(from, bytes, roots);
   const table& planned = from.brief_records();
-  const bool may_be_graph = bytes.what == side::flat && roots.size() == 1 &&
-                            planned.leaves.empty() && may_have_graph(*roots[0].type);
+  const bool may_be_graph =
+      roots.size() == 1 && planned.leaves.empty() && may_have_graph(*roots[0].type);
   try_graph_first(may_be_graph, [&](detail_kept kept) {
     const auto arena = std::make_shared<table>();
     arena->side = bytes;

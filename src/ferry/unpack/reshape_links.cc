@@ -1,7 +1,7 @@
+#include <ferry/base/sort_by_start.h>
 #include <ferry/unpack/reshaper.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/reader.h>
-#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <cstring>

@@ -128,9 +128,12 @@ class same_shape_reader {
 
   template <class Visit>
   void each_resized(Visit visit) {
-    run_ranges(table_.threads, resized_.size(), 512, [&](std::size_t first, std::size_t last) {
-      for (std::size_t i = first; i != last; ++i) visit(*resized_[i]);
-    });
+    const bool shares_no_state =
+        std::ranges::all_of(plan_.roots(), &root_type::resizes_on_threads, &root::type);
+    run_ranges(shares_no_state ? table_.threads : 1, resized_.size(), 512,
+               [&](std::size_t first, std::size_t last) {
+                 for (std::size_t i = first; i != last; ++i) visit(*resized_[i]);
+               });
   }
 
   /// Takes in the whole capacity of a plain array, whose length may have changed.
@@ -188,9 +191,9 @@ bool read_same_shape(const plan& from, const side& arena, std::span<const root> 
     all.commit();
     return true;
   };
-  // Leaves and nodes serve only if nothing about them has changed.
+  // Leaves serve only if none has a new length.
   const table& brief = from.brief_records();
-  return read(brief) || (brief.is_brief() && read(from.records()));
+  return read(brief) || (!brief.leaves.empty() && read(from.records()));
 }
 
 }  // namespace ferry::detail

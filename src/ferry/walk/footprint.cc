@@ -1,6 +1,6 @@
 #include <ferry/base/parallel.h>
+#include <ferry/base/sort_by_start.h>
 #include <ferry/walk/footprint.h>
-#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <bit>

@@ -12,15 +12,18 @@
 
 namespace ferry::detail {
 
-/// Reads the slots of nodes: on the host, or in a flat arena that it does not trust.
+/// Reads the slots of nodes: on the host, or in an arena that it does not trust.
 template <bool InArena>
 class node_reader {
  public:
   node_reader(const layout& type, const side& from)
       : slots_(type, from.geometry()),
         lowest_(reinterpret_cast<std::uintptr_t>(from.arena.data()) + from.first_block),
-        reach_(from.arena.size() - from.first_block - type.size[flat_geometry]),
-        low_bits_(type.alignment[flat_geometry] - 1) {}
+        reach_(from.arena.size() - from.first_block - type.size[from.geometry()]),
+        low_bits_(type.alignment[from.geometry()] - 1),
+        is_relative_(from.what == side::flat),
+        origin_(is_relative_ ? 0 : lowest_ - from.first_block - from.device_address),
+        null_(is_relative_ ? null_offset : 0) {}
 
   const slot_offsets& slots() const { return slots_; }
 
@@ -34,9 +37,10 @@ class node_reader {
  private:
   FERRY_INLINE const std::byte* target(const std::byte* slot) const {
     if constexpr (!InArena) return load<const std::byte*>(slot);
-    const auto word = load<std::int64_t>(slot);
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(slot) + word;
-    const bool exists = word != null_offset;
+    const auto word = load<std::uint64_t>(slot);
+    const std::uintptr_t address =
+        word + (is_relative_ ? reinterpret_cast<std::uintptr_t>(slot) : origin_);
+    const bool exists = word != null_;
     if (choose(exists, (address - lowest_ > reach_ ? 1 : 0) | (address & low_bits_), 0) != 0)
       fail();
     return reinterpret_cast<const std::byte*>(choose(exists, address, 0));
@@ -50,6 +54,9 @@ class node_reader {
   std::uintptr_t lowest_;
   std::uint64_t reach_;
   std::uint64_t low_bits_;
+  bool is_relative_;
+  std::uintptr_t origin_;  ///< Turns a device address into one of the host.
+  std::uint64_t null_;
 };
 
 }  // namespace ferry::detail

@@ -1,9 +1,9 @@
 #include <ferry/base/parallel.h>
+#include <ferry/base/sort_by_start.h>
 #include <ferry/format/error.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/overlap.h>
 #include <ferry/walk/ranges.h>
-#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <bit>

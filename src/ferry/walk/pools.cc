@@ -1,8 +1,8 @@
+#include <ferry/base/sort_by_start.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/pools.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/sheets.h>
-#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #include <ferry/base/copy.h>
 #include <ferry/base/parallel.h>
+#include <ferry/base/sort_by_start.h>
 #include <ferry/walk/footprint.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/runs.h>
-#include <ferry/walk/sort_by_start.h>
 
 #include <algorithm>
 #include <array>
