@@ -86,7 +86,7 @@ class hand_scene {
   explicit hand_scene(scene_workload& data) : things_(data.root), index_(data.materials.size()) {}
 
   std::size_t flatten(mirror out) {
-    Thing* flat = out.at<Thing>();
+    auto* flat = out.at<Thing>();
     auto* const materials = out.at<Material>(things_.size_bytes());
     index_.clear();
     order_.clear();

@@ -11,6 +11,7 @@
 #include <random>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -57,13 +58,28 @@ std::vector<std::byte> bytes_of(const rows& all, unsigned threads) {
 
 TEST(LargeArrays, GiveTheSameBytesWhereverTheirBlocksLie) {
   const auto expected = bytes_of(table(6000).all, 1);
-  // At a spacing of 7, neighbours share bits of the bitmap, and only the exact walk can clear them.
+  // At a spacing of 7, neighbours nearly touch, and only a finer bitmap can clear them.
   for (const std::size_t spacing : {7, 16}) {
     for (const unsigned threads : {1, 2, 16}) {
       EXPECT_TRUE(bytes_of(table(6000, spacing).all, threads) == expected)
           << spacing << ' ' << threads;
     }
   }
+}
+
+TEST(LargeArrays, OfSlicesThatTouchNeedNoRecordsUntilOneByteIsShared) {
+  const std::string text(30'000, 'a');
+  std::vector<std::string_view> words(10'000);
+  for (std::size_t i = 0; i != words.size(); ++i)
+    words[i] = std::string_view(text).substr(3 * i, 3);
+  std::ranges::shuffle(words, std::mt19937());
+  for (const unsigned threads : {1, 16}) {
+    const auto apart = ferry::pack(words, ferry::options{.threads = threads});
+    EXPECT_TRUE(apart.image().plan()->brief_records().is_brief());
+  }
+  words[9000] = words[7].substr(2);
+  const auto arena = ferry::pack(words);
+  EXPECT_EQ((*arena.root())[9000].data(), (*arena.root())[7].data() + 2);
 }
 
 TEST(LargeArrays, GiveTheSameBytesWhenStreamed) {

@@ -79,24 +79,24 @@ struct layout {
   std::string name;
   std::vector<field> fields;
 
-  /// Whether a rule in or below it reads the object that holds it. Set by `root_type`.
+  /// Whether a rule in or below it reads the object that holds it. Set by `classify`.
   mutable bool contextual = false;
 
-  /// Whether it is small and has a few slots, and each leads to a plain array. Set by `root_type`.
+  /// Whether it is small and has a few slots, and each leads to a plain array. Set by `classify`.
   mutable bool ends_in_leaves = false;
 
-  /// Likewise, but that some slots are pointers or spans to other types. Set by `root_type`.
+  /// Likewise, but that some slots are pointers or spans to other types. Set by `classify`.
   mutable bool may_end_in_pools = false;
 
-  /// Whether its one slot points at one object that ends in leaves. Set by `root_type`.
+  /// Whether its one slot points at one object that ends in leaves. Set by `classify`.
   mutable bool points_at_leaves = false;
 
   /// Whether it is small and has a few slots, and each points at one more like it. Set by
-  /// `root_type`.
+  /// `classify`.
   mutable bool is_node = false;
 
   /// A bit for each slot that points at one more like it, if it has a few slots, and the others
-  /// lead to nothing that a walk must look at. Set by `root_type`.
+  /// lead to nothing that a walk must look at. Set by `classify`.
   mutable std::uint16_t chain_slots = 0;
 };
 

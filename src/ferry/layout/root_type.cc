@@ -2,6 +2,7 @@
 #include <ferry/describe/entry.h>
 #include <ferry/format/error.h>
 #include <ferry/layout/agreement.h>
+#include <ferry/layout/classify.h>
 #include <ferry/layout/root_type.h>
 
 #include <algorithm>
@@ -91,107 +92,6 @@ class explorer {
   std::unordered_map<const layout*, std::size_t> structs_;
 };
 
-bool reads_its_holder(const layout& type) {
-  return std::ranges::any_of(type.slots, [](const slot& member) {
-    const site& first = *member.site;
-    if (member.self != slot::outside) {
-      return member.parent == slot::outside && (first.names & names_parent) != 0;
-    }
-    return first.names != 0 ||
-           std::ranges::any_of(std::span(&first, first.alternatives),
-                               [](const site& s) { return reads_its_holder(*s.target); });
-  });
-}
-
-bool is_small(const layout& type) { return std::ranges::max(type.size) <= largest_leaf_holder; }
-
-bool has_few_slots(const layout& type) {
-  return is_small(type) && !type.slots.empty() && type.slots.size() <= most_leaf_slots;
-}
-
-bool ends_in_leaves(const layout& type) {
-  return has_few_slots(type) && std::ranges::all_of(type.slots, leads_to_leaf);
-}
-
-bool may_end_in_pools(const layout& type) {
-  return has_few_slots(type) && std::ranges::all_of(type.slots, [](const slot& member) {
-           return leads_to_leaf(member) || member.site->may_be_pooled();
-         });
-}
-
-bool points_at_leaves(const layout& type) {
-  if (!is_small(type) || type.slots.size() != 1) return false;
-  const site& how = *type.slots[0].site;
-  return how.is_plain && how.shape == shape::one && ends_in_leaves(*how.target) &&
-         !reads_its_holder(*how.target) &&
-         std::ranges::max(how.target->alignment) <= most_leaf_alignment;
-}
-
-bool points_at(const layout& type, const site& how) {
-  return how.is_plain && how.shape == shape::one && how.target == &type &&
-         how.evaluate == nullptr && how.starts_with_address;
-}
-
-bool is_node(const layout& type) {
-  return has_few_slots(type) &&
-         std::ranges::all_of(type.slots, [&, &first = type.slots[0]](const slot& member) {
-           const site& how = *member.site;
-           return points_at(type, how) && how.read_only == first.site->read_only &&
-                  (how.travels & member.travels) == (first.site->travels & first.travels);
-         });
-}
-
-std::uint16_t chain_slots(const layout& type) {
-  const auto is_an_end = [](const site& how) {
-    return how.target->slots.empty() && how.target->bools.empty() &&
-           (how.shape != shape::one || !how.borrows());
-  };
-  std::uint16_t bits = 0;
-  for (std::size_t s = 0; type.slots.size() <= most_leaf_slots && s != type.slots.size(); ++s) {
-    const site& first = *type.slots[s].site;
-    if (points_at(type, first)) {
-      bits |= 1 << s;
-    } else if (!std::ranges::all_of(std::span(&first, first.alternatives), is_an_end)) {
-      return 0;
-    }
-  }
-  return bits;
-}
-
-/// The types that one member, or the root, may have an array of, and another may point into. Those
-/// whose rules read their holder must be walked under each holder.
-std::vector<pooled_type> pooled_types(const root_type& root) {
-  std::vector<const layout*> blocks = {&root.type()};
-  std::vector<const site*> members;
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
-  for (std::size_t i = 0; i != blocks.size(); ++i) {
-    for (const slot& member : blocks[i]->slots) {
-      for (const site& how : std::span(member.site, member.site->alternatives)) {
-        members.push_back(&how);
-        if (std::ranges::count(blocks, how.target) == 0) blocks.push_back(how.target);
-      }
-    }
-  }
-
-  std::vector<pooled_type> result;
-  for (const layout* type : blocks) {
-    auto arrays = 0;
-    auto slices = 0;
-    bool is_pointed_at = false;
-    for (const site* how : members) {
-      if (how->target != type) continue;
-      const bool is_array = how->shape != shape::one;
-      arrays += is_array ? 1 : 0;
-      slices += is_array && how->may_be_pooled() ? 1 : 0;
-      is_pointed_at |= !is_array && how->may_be_pooled();
-    }
-    if (type->contextual || (!is_pointed_at && slices == 0)) continue;
-    const bool has_pool = arrays > (is_pointed_at ? 0 : 1);
-    if (has_pool || type == &root.type()) result.push_back({type, is_pointed_at, !has_pool});
-  }
-  return result;
-}
-
 const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
@@ -201,22 +101,13 @@ const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   result->context = context != nullptr ? &context() : nullptr;
   explorer(*result).explore();
   for (const layout* type : result->layouts) {
-    // Other threads may be reading what an earlier root has set.
-    if (!type->contextual && reads_its_holder(*type)) type->contextual = true;
-    if (!type->ends_in_leaves && ends_in_leaves(*type)) type->ends_in_leaves = true;
-    if (!type->may_end_in_pools && may_end_in_pools(*type)) type->may_end_in_pools = true;
-    if (!type->points_at_leaves && points_at_leaves(*type)) type->points_at_leaves = true;
-    if (!type->is_node && is_node(*type)) type->is_node = true;
-    if (type->chain_slots != chain_slots(*type)) type->chain_slots = chain_slots(*type);
-    result->has_nodes |= type->is_node;
-    result->has_chains |= type->chain_slots != 0;
     for (const site& how : alternatives_of(*type)) {
       result->has_pointers |= how.storage <= storage::unique;
       if (how.storage > storage::weak && (type->may_share_state || how.target->may_share_state))
         result->resizes_on_threads = false;
     }
   }
-  result->pooled = pooled_types(*result);
+  classify(*result);
   return *result.release();
 }
 

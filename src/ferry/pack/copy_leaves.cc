@@ -21,11 +21,11 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
 }
 
 /// Asks for the memory of later leaves, which may be anywhere. Their elements are of `size` bytes.
-/// For long ones it makes enough requests for `reach` bytes, because a loop over each one's own
+/// Without a `Width` it makes enough requests for `reach` bytes, because a loop over each one's own
 /// lines would be mispredicted.
 template <bool Out, std::size_t Width>
 FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t reach) {
-  const leaf soon = now[Width == 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
+  const leaf soon = now[Width == 32 ? leaf_lookahead / (Out ? 2 : 1) : leaf_lookahead / 4];
   const std::uint64_t last = soon.count() * size - 1;
   if constexpr (Width == 0) {
     for (std::uint64_t at = 0; at < reach; at += 64)
@@ -46,6 +46,18 @@ bool are_in_order(const leaf_column& found) {
   return address(leaf_lookahead / 2) - address(0) < close;
 }
 
+template <bool Out, bool InOrder, class Copy>
+FERRY_INLINE void copy_one(const leaf* now, std::byte* arena, std::uint64_t bytes) {
+  auto* const host = const_cast<std::byte*>(now->address());
+  if constexpr (InOrder) prefetch_at<Out, cache::second>(host, 2 * prefetch_distance);
+  if constexpr (Out) __builtin_prefetch(arena + prefetch_distance);
+  if constexpr (InOrder || Copy::width != 32) {
+    Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
+  } else {
+    Copy::copy_scattered(Out ? host : arena, Out ? arena : host, bytes, host);
+  }
+}
+
 /// If `AllFit`, every leaf lies in the room.
 template <bool Out, bool AllFit, bool InOrder, class Copy>
 FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, const leaf_room& room,
@@ -57,22 +69,12 @@ FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, cons
   const auto [begin, end] = room.within;
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(room.bytes) - begin;
   for (const std::size_t size = found.size(); i != size; ++i) {
-    if constexpr (InOrder) {
-      prefetch_at<Out, cache::second>(leaves[i].address(), 2 * prefetch_distance);
-    } else {
-      prefetch<Out, Copy::width>(leaves + i, element_size, reach);
-    }
+    if constexpr (!InOrder) prefetch<Out, Copy::width>(leaves + i, element_size, reach);
     const std::uint64_t offset = found.offset(i);
     const std::uint64_t bytes = found.bytes(i);
     if (AllFit || (offset >= begin && offset + bytes <= end && bytes <= longest_short)) {
-      auto* const host = const_cast<std::byte*>(leaves[i].address());
-      auto* const arena = reinterpret_cast<std::byte*>(origin + offset);
-      if (Out) __builtin_prefetch(arena + prefetch_distance);
-      if constexpr (InOrder || Copy::width != 32) {
-        Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
-      } else {
-        Copy::copy_scattered(Out ? host : arena, Out ? arena : host, bytes, host);
-      }
+      copy_one<Out, InOrder, Copy>(leaves + i, reinterpret_cast<std::byte*>(origin + offset),
+                                   bytes);
     } else if (offset + bytes > begin && offset < room.group_end) {
       copy_part<Out>(found, i, room, streaming);
       if (offset + bytes > end) break;

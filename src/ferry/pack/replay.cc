@@ -17,6 +17,22 @@ bool has_same_elements(const table& records, const extent& now, const block& the
   return std::memcmp(gathered, then.address, bytes) == 0;
 }
 
+/// Whether each object with slots in a range is still pointed at, if what leads to it is in the
+/// range too.
+bool are_still_chained(const table& records, wave range) {
+  for (std::uint32_t i = range.first; i != range.last; ++i) {
+    const block& record = records[i];
+    __builtin_prefetch(&record + select_length);
+    __builtin_prefetch(records[std::min(i + column_length, range.last - std::size_t{1})].address);
+    if (!record.walked() || record.link == 0) continue;
+    if (record.has(block::region) ||
+        (i >= records.roots && record.parent >= range.first && !is_still_pointed_at(records, i))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 bool is_unchanged(const table& records, const extent& now, const block& then) {
@@ -43,18 +59,25 @@ bool is_still_pointed_at(const table& records, std::uint32_t index) {
          record.address;
 }
 
-bool are_still_chained(const table& records, wave range) {
-  for (std::uint32_t i = range.first; i != range.last; ++i) {
-    const block& record = records[i];
-    __builtin_prefetch(&record + select_length);
-    __builtin_prefetch(records[std::min(i + column_length, range.last - std::size_t{1})].address);
-    if (!record.walked() || record.link == 0) continue;
-    if (record.has(block::region) ||
-        (i >= records.roots && record.parent >= range.first && !is_still_pointed_at(records, i))) {
+bool all_stretches(const table& records, function_ref<bool(wave, unsigned)> check) {
+  const auto check_narrow = [&](wave range) {
+    constexpr std::uint32_t step = 1 << 15;
+    while (records.threads > 1 && range.first + std::uint64_t{step / 4} < range.last) {
+      const wave part{range.first, range.first + std::min(step, range.last - range.first)};
+      if (!check(part, are_still_chained(records, part) ? records.threads : 1)) return false;
+      range.first = part.last;
+    }
+    return range.first >= range.last || check(range, 1);
+  };
+  std::uint32_t next = 0;
+  for (const wave& range : records.waves) {
+    if (!check_narrow({next, range.first}) ||
+        (range.first < range.last && !check(range, records.threads))) {
       return false;
     }
+    next = range.last;
   }
-  return true;
+  return check_narrow({next, records.childless});
 }
 
 bool column_is_unchanged(reader& host, const table& records, const rows& elements,

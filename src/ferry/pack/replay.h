@@ -25,9 +25,9 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
 /// read.
 bool is_still_pointed_at(const table& records, std::uint32_t index);
 
-/// Whether that holds for all the objects with slots in a range that others in it lead to. All of
-/// them can then be read in any order.
-bool are_still_chained(const table& records, wave range);
+/// Calls `check(range, threads)` on ranges of records, in order, and stops if it returns false. If
+/// `threads` is not 1, the objects of a range may be read in any order.
+bool all_stretches(const table& records, function_ref<bool(wave, unsigned)> check);
 
 /// Calls `check(rows)` on every element that has slots, where `check` is one thread's result of
 /// `make_check()`, and stops if one returns false. An object is checked only after the slot that
@@ -55,31 +55,14 @@ bool replay(const table& records, MakeCheck make_check) {
     queue.flush();
     return good;
   };
-  const auto check_range = [&](wave range, unsigned threads) {
+  return all_stretches(records, [&](wave range, unsigned threads) {
     std::atomic<bool> good = true;
-    if (range.first >= range.last) return true;
     partition(threads, range, records_where(records, is_walked), slot_weights(records))
         .run(48, [&](auto each) {
           if (good && !check_all(each)) good = false;
         });
     return good.load();
-  };
-
-  const auto check_narrow = [&](wave range) {
-    constexpr std::uint32_t step = 1 << 15;
-    while (records.threads > 1 && range.first + std::uint64_t{step / 4} < range.last) {
-      const wave part{range.first, range.first + std::min(step, range.last - range.first)};
-      if (!check_range(part, are_still_chained(records, part) ? records.threads : 1)) return false;
-      range.first = part.last;
-    }
-    return check_range(range, 1);
-  };
-  std::uint32_t next = 0;
-  for (const wave& range : records.waves) {
-    if (!check_narrow({next, range.first}) || !check_range(range, records.threads)) return false;
-    next = range.last;
-  }
-  return check_narrow({next, records.childless});
+  });
 }
 
 }  // namespace ferry::detail

@@ -166,28 +166,30 @@ void walker::check_bools_in(wave range) {
       });
 }
 
+/// Visits some of the waiting records. While it takes pools, those are of one level.
+FERRY_INLINE void walker::step(expander& alone) {
+  const std::uint64_t waiting = (pools_.is_open() ? level_.last : table_.size()) - next_;
+  const bool is_wide = is_worth_threads(table_.threads, waiting, !table_.waves.empty());
+  const std::uint64_t length = is_wide ? waiting : std::min(waiting, narrow_step);
+  const wave range{next_, static_cast<std::uint32_t>(next_ + length)};
+  if (mode_.drops_duplicates)
+    duplicates_.drop(range, offered_ + alone.pending(), is_wide ? table_.threads : 1);
+  if (mode_.has_bools) check_bools_in(range);
+  if (is_wide || !expand_alone(range, alone)) expand_in_parallel(range);
+  if (pools_.is_open() && range.last == level_.last) find_pools(alone);
+  next_ = range.last;
+}
+
 /// If the records that it starts from `are_new`, no expander has written them.
 void walker::expand_records(bool are_new) {
   expander alone = make_expander();
   for (std::uint32_t i = next_; are_new && i != table_.size(); ++i) alone.note(i);
   if (pools_.is_open()) find_pools(alone);
-  std::uint32_t end = table_.size();  // No later record needs a visit, or may repeat.
-  while (next_ < end && !has_stopped_) {
-    if (first_.has_chains && follow_chain(alone)) {
-      end = table_.size();
-      continue;
-    }
-    const std::uint64_t waiting = (pools_.is_open() ? level_.last : table_.size()) - next_;
-    const bool is_wide = is_worth_threads(table_.threads, waiting, !table_.waves.empty());
-    const std::uint64_t length = is_wide ? waiting : std::min(waiting, narrow_step);
-    const wave range{next_, static_cast<std::uint32_t>(next_ + length)};
+  // No record from `end` on needs a visit, or may repeat.
+  for (std::uint32_t end = table_.size(); next_ < end && !has_stopped_;) {
     const std::uint64_t before = offered_ + alone.pending();
-    if (mode_.drops_duplicates) duplicates_.drop(range, before, is_wide ? table_.threads : 1);
-    if (mode_.has_bools) check_bools_in(range);
-    if (is_wide || !expand_alone(range, alone)) expand_in_parallel(range);
-    if (pools_.is_open() && range.last == level_.last) find_pools(alone);
+    if (!first_.has_chains || !follow_chain(alone)) step(alone);
     if (offered_ + alone.pending() != before) end = table_.size();
-    next_ = range.last;
   }
   if (pools_.is_open() && level_.last != table_.size()) find_pools(alone);
   next_ = table_.size();

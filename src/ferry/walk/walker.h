@@ -41,6 +41,7 @@ class walker {
  private:
   void expand_records(bool are_new);
   void find_pools(expander& alone);
+  void step(expander& alone);
   weight slots_now(std::uint32_t index) const;
   bool expand_alone(wave range, expander& alone);
   void expand_in_parallel(wave range);
