@@ -150,6 +150,20 @@ TEST(Reshape, WhatMayShareStateIsMadeOnTheCallingThread) {
   EXPECT_EQ(calls_from_other_threads, 0);
 }
 
+struct Numbered {
+  int number = (note_thread(), 0);
+};
+
+TEST(Reshape, AMemberInitialiserWithEffectsRunsOnTheCallingThread) {
+  note_thread();
+  using Groups = std::vector<std::vector<Numbered>>;
+  const auto bytes = packed_bytes(Groups(std::size_t{10} * count, std::vector<Numbered>(2, {5})));
+  Groups fresh;
+  ferry::open<Groups>(bytes, {.threads = threads}).unpack(fresh);
+  EXPECT_EQ(fresh.back().at(1).number, 5);
+  EXPECT_EQ(calls_from_other_threads, 0);
+}
+
 struct Bag {
   std::pmr::vector<int> items;
 };

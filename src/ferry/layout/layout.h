@@ -112,8 +112,8 @@ struct outline {
   const void* identity;
   measure size;
   measure alignment;
-  bool may_share_state =
-      false;  ///< Two threads may not make, resize or destroy two of them at once.
+  /// Two threads may not make, resize or destroy two of them at once.
+  bool may_share_state = false;
 };
 
 /// Builds layouts from the inside out. They live until the process ends.

@@ -4,6 +4,7 @@
 #include <ferry/layout/layout.h>
 #include <ferry/layout/offsets.h>
 #include <ferry/layout/rule_source.h>
+#include <ferry/layout/shared_state.h>
 #include <ferry/layout/site.h>
 
 #include <cstddef>
@@ -21,22 +22,6 @@ using layout_finder = const layout& (*)();
 
 template <class T, class Source, class Environment>
 const layout& layout_of();
-
-/// An allocator with state, such as a memory resource, may serve many containers. A class's own
-/// constructor or `operator new` may do anything.
-template <class T>
-constexpr bool may_share_state() {
-  if constexpr (requires(T& c) { c.get_allocator(); }) {
-    using allocator = decltype(std::declval<T&>().get_allocator());
-    return !std::is_empty_v<allocator>;
-  } else if constexpr (requires { T::operator new(sizeof(T)); }) {
-    return true;
-  } else if constexpr (kind_is<T, kind::described>) {
-    return !std::is_aggregate_v<T> && !std::is_trivially_copyable_v<T>;
-  } else {
-    return kind_is<T, kind::sequence, kind::string>;
-  }
-}
 
 template <class T, class Flat>
 constexpr outline outline_of() {
