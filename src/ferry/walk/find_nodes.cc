@@ -114,6 +114,14 @@ class node_finder {
     graph_.addresses.resize(add.next);
   }
 
+  /// In a narrow graph the next nodes are not known, but those made in one go lie evenly spaced.
+  FERRY_INLINE void prefetch_by_stride(const std::byte* earlier, const std::byte* now) const {
+    const auto* const later = reinterpret_cast<const std::byte*>(
+        2 * reinterpret_cast<std::uintptr_t>(now) - reinterpret_cast<std::uintptr_t>(earlier));
+    reader_.slots().prefetch(later);
+    known_->prefetch(later);
+  }
+
   /// A column at a time, so that the misses in the set overlap.
   void visit_alone_with_repeats() {
     const std::uint32_t end = end_of_narrow_step();
@@ -126,7 +134,11 @@ class node_finder {
       const std::byte* found[column_length + most_leaf_slots];
       std::size_t count = 0;
       for (; n != end && n != size && count < column_length; ++n) {
-        reader_.slots().prefetch(addresses[std::min(n + ahead, size - 1)]);
+        if (n + ahead < size || n <= ahead) {
+          reader_.slots().prefetch(addresses[std::min(n + ahead, size - 1)]);
+        } else {
+          prefetch_by_stride(addresses[n - ahead], addresses[n]);
+        }
         reader_.each_target(addresses[n], [&](const std::byte* target) FERRY_INLINE_LAMBDA {
           known_->prefetch(found[count++] = target);
         });
