@@ -112,9 +112,11 @@ class job {
 unsigned cpu_quota() {
   long quota = 0;
   long period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) || quota <= 0 || period <= 0) {
-    return std::numeric_limits<unsigned>::max();
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {  // Version 1 has two files.
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
   }
+  if (quota <= 0 || period <= 0) return std::numeric_limits<unsigned>::max();
   return static_cast<unsigned>((quota + period - 1) / period);
 }
 
