@@ -65,6 +65,7 @@ int run_ranks(int argc, char** argv, int (*body)(int argc, char** argv, int rank
     std::fprintf(stderr, "error in rank %d: %s\n", rank, error.what());
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   }
+  MPI_Barrier(MPI_COMM_WORLD);  // Open MPI can crash if it finalises with messages under way.
   MPI_Finalize();
   return status;
 }
