@@ -6,14 +6,16 @@
 namespace ferry::detail {
 
 void copy_all(std::span<const copy_order> orders, bool streaming) {
-  with_short_copy(64, [=]<class Copy>(Copy) FERRY_INLINE_LAMBDA {
-    for (const copy_order next : orders) {
-      if (next.before != 0) zero_bytes(next.to - next.before, next.before);
-      if (next.after != 0) zero_bytes(next.to + next.size, next.after);
-      next.size > 128 ? copy_bytes(next.to, next.from, next.size, streaming)
-                      : Copy::copy(next.to, next.from, next.size);
-    }
-  });
+  if (orders.empty()) return;
+  with_short_copy(std::min<std::size_t>(orders[0].size, 64),
+                  [=]<class Copy>(Copy) FERRY_INLINE_LAMBDA {
+                    for (const copy_order next : orders) {
+                      if (next.before != 0) zero_bytes(next.to - next.before, next.before);
+                      if (next.after != 0) zero_bytes(next.to + next.size, next.after);
+                      next.size > 128 ? copy_bytes(next.to, next.from, next.size, streaming)
+                                      : Copy::copy(next.to, next.from, next.size);
+                    }
+                  });
 }
 
 #ifdef __x86_64__

@@ -35,21 +35,6 @@ struct narrow_copy {
     const std::uint32_t mask = _bzhi_u32(~0U, size);
     _mm256_mask_storeu_epi8(to, mask, _mm256_maskz_loadu_epi8(mask, from));
   }
-
-  /// A masked access fetches its whole width. This one fetches no more cache lines than it must at
-  /// `scattered`, which is `to` or `from`.
-  FERRY_WIDE static void copy_scattered(std::byte* to, const std::byte* from, std::size_t size,
-                                        const std::byte* scattered) {
-    if (size > width) return copy(to, from, size);
-    const auto start = reinterpret_cast<std::uintptr_t>(scattered);
-    const std::uintptr_t latest = ((start + size - 1) | 63) + 1 - width;
-    const std::uint64_t early = start > latest ? start - latest : 0;
-    const auto before = [early](const std::byte* address) {
-      return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) - early);
-    };
-    const std::uint32_t mask = _bzhi_u32(~0U, size) << early % width;
-    _mm256_mask_storeu_epi8(before(to), mask, _mm256_maskz_loadu_epi8(mask, before(from)));
-  }
 };
 
 struct wide_copy {

@@ -25,8 +25,9 @@ __attribute__((noinline)) void copy_part(const leaf_column& found, std::size_t i
 /// lines would be mispredicted.
 template <bool Out, std::size_t Width>
 FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t reach) {
-  const leaf soon = now[Width == 32 ? leaf_lookahead / (Out ? 2 : 1) : leaf_lookahead / 4];
-  const std::uint64_t last = soon.count() * size - 1;
+  const leaf soon = now[Width == 32 ? leaf_lookahead / 2 : leaf_lookahead / 4];
+  // A masked access fetches its whole width.
+  const std::uint64_t last = Width == 32 ? Width - 1 : soon.count() * size - 1;
   if constexpr (Width == 0) {
     for (std::uint64_t at = 0; at < reach; at += 64)
       prefetch_at<Out>(soon.address(), std::min(at, last));
@@ -49,13 +50,9 @@ bool are_in_order(const leaf_column& found) {
 template <bool Out, bool InOrder, class Copy>
 FERRY_INLINE void copy_one(const leaf* now, std::byte* arena, std::uint64_t bytes) {
   auto* const host = const_cast<std::byte*>(now->address());
-  if constexpr (InOrder) prefetch_at<Out, cache::second>(host, 2 * prefetch_distance);
+  if constexpr (InOrder) prefetch_at<Out>(host, prefetch_distance);
   if constexpr (Out) __builtin_prefetch(arena + prefetch_distance);
-  if constexpr (InOrder || Copy::width != 32) {
-    Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
-  } else {
-    Copy::copy_scattered(Out ? host : arena, Out ? arena : host, bytes, host);
-  }
+  Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
 }
 
 /// If `AllFit`, every leaf lies in the room.

@@ -30,6 +30,7 @@ struct stretch {
 struct chunk {
   wave records;
   per_group<stretch> shares;
+  bool is_all_in_and_out;
 };
 
 [[noreturn]] void throw_too_large() {
@@ -128,11 +129,13 @@ class placer {
     group current = group::in_and_out;
     stretch share;
     part.shares = {};
+    part.is_all_in_and_out = true;
     select(table_, part.records, is_placed, [&](std::uint32_t i) FERRY_INLINE_LAMBDA {
       block& record = table_[i];
       if (const group where = group_of(record); where != current) [[unlikely]] {
         part.shares[std::exchange(current, where)] = share;
         share = part.shares[current];
+        part.is_all_in_and_out = false;
       }
       const layout& type = record.type();
       const std::uint64_t units = units_of(record);
@@ -142,8 +145,9 @@ class placer {
       share.size = offset + units * type.size[in];
       share.alignment = std::max(share.alignment, alignment);
       share.unfilled += record.spare * type.size[in];
-      share.cost +=
-          copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost;
+      if (threads_ > 1)
+        share.cost +=
+            copy_weight(type, units - (table_.has_brief_slots(record) ? record.count : 0)).cost;
       ++share.blocks;
       record.offset = offset;
       record.gap = gap;
@@ -212,10 +216,8 @@ class placer {
   }
 
   void assign(chunk& part) const {
-    const auto is_used = [](const stretch& share) { return share.blocks != 0; };
-    const auto used = std::ranges::count_if(part.shares, is_used);
-    if (used == 0) return;
-    if (const stretch& only = *std::ranges::find_if(part.shares, is_used); used == 1) {
+    if (const stretch& only = part.shares[group::in_and_out]; part.is_all_in_and_out) {
+      if (only.blocks == 0) return;
       const std::span all(&table_[part.records.first], part.records.last - part.records.first);
       std::ranges::find_if(all, is_placed)->gap += only.gap;
       for (block& record : all) record.offset += choose(is_placed(record), only.start, 0);

@@ -40,6 +40,8 @@ class writer {
     const layout& type = record.type();
     const std::uint64_t size = type.size[to_];
     std::byte* const start = out_ + record.offset;
+    if (type.dense && work.first == 0 && work.last == record.count && record.gap == 0)
+      return arrays_.add({start, record.address, record.count * size});
     const std::uint64_t filled = std::clamp(record.count, work.first, work.last);
     const std::uint64_t gap = work.first == 0 ? record.gap : 0;
     const std::uint64_t rest = (work.last - filled) * size;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <optional>
 
 namespace ferry::detail {
 namespace {
@@ -76,6 +77,11 @@ expander walker::make_expander() const {
 
 void walker::take_results(expander& from) {
   const std::scoped_lock lock(mutex_);
+  take_own_results(from);
+}
+
+/// While no other thread runs.
+void walker::take_own_results(expander& from) {
   offered_ += from.pending();
   table_.uniform_flow &= from.uniform_flow();
   deferred_.insert(deferred_.end(), from.deferred().begin(), from.deferred().end());
@@ -103,25 +109,20 @@ FERRY_INLINE bool walker::expand_alone(wave range, expander& alone) {
   std::uint32_t child = table_.size();
   spend(children, range.first);
   extend(children);
-  const auto expand = [&](expander& with) FERRY_INLINE_LAMBDA {
-    row_queue queue(table_, std::ref(with));
-    for (const std::uint32_t i : std::span(parents, count)) {
-      table_[i].link = child;
-      queue.add(i, 0, table_[i].count, child);
-      child += slots_now(i).cost;
-    }
-    queue.flush();
-  };
   // A pointer may lie beside its pool, so the records of a small level wait for `find_pools`.
   is_level_unnoted_ = pools_.is_open() && range.first == level_.first &&
                       range.last == level_.last && children <= narrow_step;
-  if (is_level_unnoted_) {
-    expander unheard(table_, pools_, nullptr, false);
-    expand(unheard);
-    table_.uniform_flow &= unheard.uniform_flow();
-  } else {
-    expand(alone);
+  std::optional<expander> unheard;
+  row_queue queue(
+      table_,
+      std::ref(is_level_unnoted_ ? unheard.emplace(table_, pools_, nullptr, false) : alone));
+  for (const std::uint32_t i : std::span(parents, count)) {
+    table_[i].link = child;
+    queue.add(i, 0, table_[i].count, child);
+    child += slots_now(i).cost;
   }
+  queue.flush();
+  if (unheard) table_.uniform_flow &= unheard->uniform_flow();
   return true;
 }
 
@@ -194,14 +195,14 @@ void walker::expand_records(bool are_new) {
   if (pools_.is_open() && level_.last != table_.size()) find_pools(alone);
   next_ = table_.size();
   pools_.close();
-  take_results(alone);
+  take_own_results(alone);
 }
 
 bool walker::run() {
   expand_records(true);
   if (has_stopped_) return false;
   leaves_seeds() ? expand_sheets_and_nodes() : expand_sheets(mode_.keeps_leaves);
-  pools_.note_uses();
+  if (!first_.pooled.empty()) pools_.note_uses();
   if (table_.size() > wide && !has_stopped_) {
     first_.last_records.store(table_.size(), std::memory_order_relaxed);
     first_.last_visits.store(offered_ - duplicates_.dropped(), std::memory_order_relaxed);

@@ -59,6 +59,7 @@ class walker {
   void expand_as_records(std::size_t first, std::size_t last);
   void check_bools_in(wave range);
   void take_results(expander& from);
+  void take_own_results(expander& from);
   bool may_add(std::uint64_t slots);
   void spend(std::uint64_t work, std::uint32_t record);
   void extend(std::uint64_t more);
