@@ -4,7 +4,6 @@
 #include <ferry/describe/kind.h>
 #include <ferry/layout/sort_entries.h>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
