@@ -17,9 +17,17 @@ double seconds_of(const std::function<void()>& step) {
 }
 
 void meter::time(const std::function<void()>& step, const std::function<void()>& prepare) {
+  // Reading the clock takes tens of nanoseconds, so short steps are timed many at once.
+  constexpr double shortest_sample = 2e-6;
+  int repeats = 1;
   sample([&] {
     if (prepare) prepare();
-    return seconds_of(step);
+    const double seconds = seconds_of([&] {
+      for (int i = 0; i != repeats; ++i) step();
+    });
+    const double each = seconds / repeats;
+    if (!prepare && seconds < shortest_sample) repeats *= 2;
+    return each;
   });
 }
 

@@ -59,7 +59,7 @@ class block_cache {
   }
 
   std::mutex mutex_;
-  std::array<block, 64> blocks_ = {};
+  std::array<block, 256> blocks_ = {};
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
 };

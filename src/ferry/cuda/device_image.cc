@@ -39,7 +39,7 @@ const arena_map& device_image::map() const {
 const plan& device_image::planned(const char* what) const {
   if (map().plan()) return *map_.plan();
   throw error(what, "this arena came from open or load, and has no plan of host objects",
-              "use download(object), or fetch() and host(), or update(object) first");
+              "call update(object) first, or edit the arena through host()");
 }
 
 void device_image::require_pinned_copy(const char* what) const {

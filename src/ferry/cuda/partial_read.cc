@@ -133,13 +133,15 @@ class pick_reader {
       if (void* const member = container_of(part)) resized.emplace_back(&part, member);
     }
     // The old buffers live to the end, since another pick may name their elements.
-    std::vector<std::unique_ptr<change>> growths;
+    slabs memory;
+    slab_cutter cutter(memory);
+    std::vector<change_ptr> growths;
     growths.reserve(resized.size());
     try {
       for (const auto& [part, member] : resized) {
         const host_operations& host = table_[part->record].site().host;
         if (host.resize == nullptr) throw_changed(table_, part->record, "on the device");
-        if (part->last > host.get(member).room) growths.push_back(host.prepare(member, part->last));
+        if (part->last > host.get(member).room) growths.push_back(host.prepare(member, part->last, cutter));
       }
     } catch (...) {
       for (const auto& growth : growths) growth->undo();

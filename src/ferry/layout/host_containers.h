@@ -100,12 +100,12 @@ contents get_sequence(const void* member) {
 }
 
 template <class C>
-std::unique_ptr<change> prepare_sequence(void* member, std::uint64_t count) {
-  C& c = host_member<C>(member);
+change_ptr prepare_sequence(void* member, std::uint64_t count, slab_cutter& memory) {
   if constexpr (reallocating<C>) {
-    if (count > c.capacity()) return std::unique_ptr<change>(new growth_in_new_buffer<C>(c, count));
+    if (count > host_member<C>(member).capacity())
+      return make_change<growth_in_new_buffer<C>, C>(member, count, memory);
   }
-  return std::unique_ptr<change>(new growth_in_place<C>(c, count));
+  return make_change<growth_in_place<C>, C>(member, count, memory);
 }
 
 /// Whether a container's elements are bits, which have no address.
@@ -179,14 +179,21 @@ contents get_choice(const void* member) {
   }
 }
 
+template <class Choice>
+void get_choices(const strided& elements, std::uint64_t offset, const std::byte** addresses,
+                 std::uint64_t* tags) {
+  elements.each([&](const frame& next) FERRY_INLINE_LAMBDA {
+    const contents found = get_choice<Choice>(next.element + offset);
+    *addresses++ = static_cast<const std::byte*>(found.address);
+    *tags++ = kind_is<Choice, kind::optional> ? found.count : found.choice;
+  });
+}
+
 template <class Choice, class Value, std::size_t Index>
 constexpr host_operations choice_operations() {
-  host_operations host{.get = get_choice<Choice>};
+  host_operations host{.get = get_choice<Choice>, .get_column = get_choices<Choice>};
   if constexpr (std::is_move_constructible_v<Choice> && std::is_default_constructible_v<Value>) {
-    host.prepare = [](void* member, std::uint64_t count) {
-      return std::unique_ptr<change>(
-          new new_choice<Choice, Index>(host_member<Choice>(member), count));
-    };
+    host.prepare = make_change<new_choice<Choice, Index>, Choice>;
   }
   return host;
 }

@@ -97,10 +97,7 @@ constexpr host_operations map_operations() {
             return {.address = member, .count = static_cast<const Map*>(member)->size()};
           },
           .gather = gather_map<Map>,
-          .prepare =
-              [](void* member, std::uint64_t count) {
-                return std::unique_ptr<change>(new open_map<Map>(host_member<Map>(member), count));
-              },
+          .prepare = make_change<open_map<Map>, Map>,
           .sorted = keys_ascend<Map, FlatEntry>};
 }
 

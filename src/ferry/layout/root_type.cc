@@ -76,6 +76,7 @@ class explorer {
       root_.borrows |= member.site->borrows();
       root_.is_named |= (member.site->names & names_root) != 0;
       root_.has_compact |= member.site->is_compact;
+      root_.has_only_plain_slots &= member.site->is_plain;
       root_.has_keys |= member.site->keyed;
       const bool is_raw = how == storage::raw && !member.site->polymorphic && !member.site->pinned;
       if (!is_raw && how != storage::when && root_.not_native.empty()) {

@@ -44,6 +44,7 @@ struct root_type {
   bool has_nodes = false;
   bool has_chains = false;
   bool has_compact = false;
+  bool has_only_plain_slots = true;
   bool has_pointers = false;       ///< Raw or smart ones, or spans.
   bool resizes_on_threads = true;  ///< Nothing that read-back may make or resize shares state.
   std::string not_native;          ///< A member that a native arena cannot hold, if there is one.
@@ -54,6 +55,7 @@ struct root_type {
   mutable std::atomic<std::uint32_t> last_nodes = 0;
   mutable std::atomic<std::uint8_t> last_granule = 4;  ///< See walk/bitmap.h.
   mutable std::atomic<sharing> last_sharing = sharing::none;
+  mutable std::atomic<bool> has_far_repeats = false;  ///< `node_search::nearby` has failed.
 };
 
 }  // namespace ferry::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/slab_cutter.h>
 #include <ferry/layout/layout.h>
 #include <ferry/layout/scope.h>
 
@@ -81,11 +82,25 @@ class change {
   virtual const void* const* nodes() const { return nullptr; }
 };
 
+/// Owns a change, but not its memory.
+struct end_change {
+  void operator()(change* ended) const { ended->~change(); }
+};
+using change_ptr = std::unique_ptr<change, end_change>;
+
+/// The `prepare` operation of a `Member`.
+template <class Change, class Member>
+change_ptr make_change(void* member, std::uint64_t count, slab_cutter& memory) {
+  return change_ptr(::new (memory.take(sizeof(Change), alignof(Change)))
+                        Change(*static_cast<Member*>(member), count));
+}
+
 /// All that the engine does to a host member. What a type cannot do is null.
 struct host_operations {
   contents (*get)(const void* member) = nullptr;
 
-  /// `get` for the member at `offset` in many elements. A pointer has no `counts`.
+  /// `get` for the member at `offset` in many elements. A pointer has no `counts`, and a choice
+  /// gives the tags that an arena would have.
   void (*get_column)(const strided& elements, std::uint64_t offset, const std::byte** addresses,
                      std::uint64_t* counts) = nullptr;
 
@@ -94,7 +109,7 @@ struct host_operations {
   void (*scatter)(void* member, const bool* values) = nullptr;
 
   /// Gives a container at least `count` elements, or a choice the alternative and count given.
-  std::unique_ptr<change> (*prepare)(void* member, std::uint64_t count) = nullptr;
+  change_ptr (*prepare)(void* member, std::uint64_t count, slab_cutter& memory) = nullptr;
   void (*resize)(void* member, std::uint64_t count) = nullptr;
 
   /// Points a pointer or span elsewhere. A unique_ptr lets go of its target without deleting it.
@@ -162,6 +177,9 @@ struct site {
 
   /// Whether a size or a tag follows its link, in an arena.
   bool has_second_word() const { return (shape == shape::unstated && !is_compact) || polymorphic; }
+
+  /// Whether it is null when it leads to nothing. An array is then merely empty.
+  bool is_nullable() const { return shape == shape::one || shape == shape::c_string; }
 
   /// Whether a rule may give it a capacity.
   bool may_grow() const {

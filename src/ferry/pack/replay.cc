@@ -94,7 +94,7 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
                std::uint64_t{now.address[i] != then.address} |
                std::uint64_t{is_array && then.state == state::null};
   }
-  return differs == 0;
+  return differs == 0 && have_same_choices(records, elements, index, now);
 }
 
 }  // namespace ferry::detail

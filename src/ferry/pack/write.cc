@@ -183,6 +183,10 @@ class writer {
         store<std::uint8_t>(out + offset, chosen.optional ? child.count : chosen.choice);
       }
       if (child.count == 0 || (!child.has(sends) && chosen.target->slots.empty())) continue;
+      if (chosen.storage != storage::node && chosen.target->dense) {
+        copy_bytes(out + offset + chosen.payload, child.address, chosen.target->size[to_]);
+        continue;
+      }
       if (values.type != chosen.target && values.size != 0) {
         write(values, out);
         values.size = 0;

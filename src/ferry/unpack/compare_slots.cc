@@ -49,6 +49,12 @@ class slot_check {
     }
     column now;
     if (!arena_.read_column(flat.elements(), member, now)) return false;
+    if (member.site->storage == storage::choice) {
+      const auto count = [&](std::uint32_t first) { return table_[first + index].count; };
+      return std::ranges::equal(std::span(elements.children, elements.size),
+                                std::span(now.count, elements.size), {}, count) &&
+             have_same_choices(table_, elements, index, now);
+    }
     const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
     target_finder target_of(table_);
     std::uint64_t differs = 0;

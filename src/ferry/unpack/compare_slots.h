@@ -15,7 +15,7 @@ struct resized {
   std::uint32_t record;
   std::byte* member;
   std::uint64_t count;
-  std::unique_ptr<change> growth = nullptr;
+  change_ptr growth = nullptr;
 };
 
 /// An `into` pointer that a kernel has moved.

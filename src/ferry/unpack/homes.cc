@@ -1,12 +1,36 @@
-#include <ferry/base/sort_by_start.h>
+#include <ferry/base/flag.h>
+#include <ferry/base/sample_sort.h>
+#include <ferry/base/threaded_bytes.h>
 #include <ferry/format/error.h>
 #include <ferry/unpack/homes.h>
 #include <ferry/walk/locate.h>
+#include <ferry/walk/select.h>
 
 #include <algorithm>
 #include <bit>
 
 namespace ferry::detail {
+
+namespace {
+
+constexpr std::size_t grain = 4096;
+
+/// Whether the same slots have the same records in both, as when the host has not changed since.
+bool are_alike(const mirror& from, const table& host) {
+  const table& then = *from.shape;
+  if (then.size() != host.size() || from.roots.size() != host.roots || !then.aliases.empty())
+    return false;
+  std::atomic<bool> differ = false;
+  run_ranges(host.threads, host.size(), grain, [&](std::size_t first, std::size_t last) {
+    const auto is_alike = [](const block& a, const block& b) {
+      return a.state == b.state && a.site_id == b.site_id && a.count == b.count && a.link == b.link;
+    };
+    if (!std::equal(&then[first], &then[last], &host[first], is_alike)) raise_flag(differ);
+  });
+  return !differ;
+}
+
+}  // namespace
 
 homes::homes(std::span<const mirror> mirrored, const table& host, bool writes_all)
     : host_(host),
@@ -15,63 +39,88 @@ homes::homes(std::span<const mirror> mirrored, const table& host, bool writes_al
       may_overlap_(host.is_shared || mirrored.size() > 1) {
   if (host.size() == 0) return;
   mark_mobile(writes_all);
-  std::vector<char> is_paired(host.size());
-  homes_.reserve(host.size());
-  for (const mirror& next : mirrored) pair_up(next, is_paired);
+  if (mirrored.size() == 1 && are_alike(mirrored[0], host)) {
+    const auto has_home = [](const block& record) {
+      return both(has_target(record), record.state != state::pooled);
+    };
+    homes_ = list_from<home>(host, {0, host.size()}, has_home, [&](std::uint32_t i, auto& found) {
+      add(*mirrored[0].shape, i, i, found);
+    });
+  } else {
+    std::vector<char> is_paired(host.size());
+    homes_.reserve(host.size());
+    for (const mirror& next : mirrored) pair_up(next, is_paired);
+  }
   if (!homes_.empty()) index();
 }
 
 void homes::index() {
-  raw_vector<home> scratch;
-  scratch.resize(homes_.size());
-  sort_by_start<home>(homes_, scratch);
-  for (home* first = homes_.begin(); first != homes_.end();) {
-    home* const last = std::find_if(first, homes_.end(),
-                                    [&](const home& next) { return next.begin != first->begin; });
-    if (last - first > 1) std::ranges::sort(first, last, {}, &home::host_record);
-    first = last;
-  }
-  widest_.resize(homes_.size());
-  std::uint32_t widest = block::none;
-  for (std::uint32_t i = 0; i != homes_.size(); ++i) {
-    if (!is_mobile(homes_[i].host_record) &&
-        (widest == block::none || end_of(homes_[i]) > end_of(homes_[widest]))) {
-      widest = i;
+  sort_on_threads(homes_, host_.threads, [](std::span<home> part) {
+    for (auto first = part.begin(); first != part.end();) {
+      const auto last = std::find_if(first, part.end(),
+                                     [&](const home& next) { return next.begin != first->begin; });
+      if (last - first > 1) std::ranges::sort(first, last, {}, &home::host_record);
+      first = last;
     }
-    widest_[i] = widest;
-  }
-  const std::uint64_t last = homes_[homes_.size() - 1].begin;
-  step_bits_ = std::bit_width(last / homes_.size());
-  firsts_.resize((last >> step_bits_) + 2);
-  std::uint32_t next = 0;
-  for (std::uint64_t step = 0; step != firsts_.size(); ++step) {
-    while (next != homes_.size() && homes_[next].begin >> step_bits_ < step) ++next;
-    firsts_[step] = next;
-  }
+  });
+  const std::uint64_t highest = homes_[homes_.size() - 1].begin;
+  step_bits_ = std::bit_width(highest / homes_.size());
+  firsts_.resize((highest >> step_bits_) + 2);
+  firsts_[firsts_.size() - 1] = homes_.size();
+  run_ranges(host_.threads, homes_.size(), grain, [this](std::size_t first, std::size_t last) {
+    std::uint64_t step = first == 0 ? 0 : (homes_[first - 1].begin >> step_bits_) + 1;
+    for (; first != last; ++first) {
+      for (; step <= homes_[first].begin >> step_bits_; ++step) firsts_[step] = first;
+    }
+  });
+}
+
+/// Of the fixed homes up to this one, the one that ends last.
+std::uint32_t homes::widest_up_to(std::size_t last) const {
+  std::call_once(widened_, [this] {
+    widest_.resize(homes_.size());
+    std::uint32_t widest = block::none;
+    for (std::uint32_t i = 0; i != homes_.size(); ++i) {
+      if (!is_mobile(homes_[i].host_record) &&
+          (widest == block::none || end_of(homes_[i]) > end_of(homes_[widest]))) {
+        widest = i;
+      }
+      widest_[i] = widest;
+    }
+  });
+  return widest_[last];
 }
 
 void homes::mark_mobile(bool writes_all) {
   mobile_.resize(host_.size());
-  for (std::uint32_t i = host_.roots; i != host_.size(); ++i) {
-    const block& record = host_[i];
-    if (record.state <= state::empty || record.has(block::region) || record.site().borrows())
-      continue;
-    const origin from = host_.origin_of(i);
-    if (writes_all || is_written(host_[from.parent], *from.at) ||
-        (record.has(block::embedded) && is_mobile(from.parent))) {
-      mobile_[leaders_[i]] = 1;
-    }
+  zero_on_threads(std::as_writable_bytes(std::span(mobile_)), host_.threads);
+  const auto mark = [this](std::uint32_t i) {
+    std::atomic_ref(mobile_[leaders_[i]]).store(true, std::memory_order_relaxed);
+  };
+  const auto unwritten = list_from<std::uint32_t>(
+      host_, {host_.roots, host_.size()}, has_target, [&](std::uint32_t i, auto& found) {
+        if (host_[i].site().borrows()) return;
+        const origin from = host_.origin_of(i);
+        if (writes_all || is_written(host_[from.parent], *from.at)) {
+          mark(i);
+        } else if (host_[i].has(block::embedded)) {
+          found.push_back(i);
+        }
+      });
+  for (const std::uint32_t i : unwritten) {
+    if (is_mobile(host_[i].parent)) mark(i);
   }
 }
 
-FERRY_INLINE void homes::add(const table& mirrored, std::uint32_t old, std::uint32_t now) {
+FERRY_INLINE void homes::add(const table& mirrored, std::uint32_t old, std::uint32_t now,
+                             raw_vector<home>& found) const {
   const block& record = host_[now];
   const site& how = record.site();
   if (how.storage != storage::unique && (how.storage == storage::gathered || is_mobile(now)))
     return;
   const std::uint64_t units = mirrored[old].capacity() + (how.terminated ? 1 : 0);
-  homes_.push_back({mirrored.offset_of(old), std::min(units, memory_of(record, host_.side).count),
-                    how.target, const_cast<std::byte*>(record.address), now});
+  found.push_back({mirrored.offset_of(old), std::min(units, memory_of(record, host_.side).count),
+                   how.target, const_cast<std::byte*>(record.address), now});
 }
 
 /// The slots of a host object that `is_paired` marks follow a newer shape.
@@ -92,7 +141,7 @@ void homes::pair_up(const mirror& from, std::vector<char>& is_paired) {
       if (then.state == state::pooled) return;  // The pools are paired.
       may_overlap_ = true;
     }
-    add(mirrored, old, now);
+    add(mirrored, old, now, homes_);
     old = mirrored.original(old);
     if (partner[old] != block::none) return;
     partner[old] = host_.original(now);
@@ -175,8 +224,8 @@ std::byte* homes::find(const table& arena, std::uint32_t record) const {
   }
   if (chosen != nullptr) return inside(*chosen);
   const std::size_t before = exact.data() + exact.size() - homes_.data();
-  return before != 0 && widest_[before - 1] != block::none ? inside(homes_[widest_[before - 1]])
-                                                           : nullptr;
+  const std::uint32_t widest = before != 0 ? widest_up_to(before - 1) : block::none;
+  return widest != block::none ? inside(homes_[widest]) : nullptr;
 }
 
 }  // namespace ferry::detail

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,7 @@ class homes {
   /// The host's record that read-back may move or free: it, or its leader, is owned through a slot
   /// that is written.
   bool is_mobile(std::uint32_t host_record) const {
-    return !mobile_.empty() && mobile_[leaders_[host_record]] != 0;
+    return !mobile_.empty() && mobile_[leaders_[host_record]];
   }
   std::uint32_t leader(std::uint32_t host_record) const { return leaders_[host_record]; }
 
@@ -48,8 +49,9 @@ class homes {
  private:
   void mark_mobile(bool writes_all);
   void index();
+  std::uint32_t widest_up_to(std::size_t last) const;
   void pair_up(const mirror& from, std::vector<char>& is_paired);
-  void add(const table& mirrored, std::uint32_t old, std::uint32_t now);
+  void add(const table& mirrored, std::uint32_t old, std::uint32_t now, raw_vector<home>& found) const;
   void add_regions(const table& mirrored, std::span<const std::uint32_t> partner);
   void add_region(const block& region, std::uint64_t member_offset, std::uint32_t partner);
   std::uint64_t end_of(const home& next) const {
@@ -60,9 +62,10 @@ class homes {
   leaders leaders_;
   geometry in_;
   bool may_overlap_;
-  std::vector<char> mobile_;
+  raw_vector<bool> mobile_;
   raw_vector<home> homes_;            ///< Those that stay in place, and those of unique pointers.
-  raw_vector<std::uint32_t> widest_;  ///< Of the fixed homes up to each, the one that ends last.
+  mutable std::once_flag widened_;
+  mutable raw_vector<std::uint32_t> widest_;  ///< Only pointers into the middle of a home need it.
   int step_bits_ = 0;
   raw_vector<std::uint32_t> firsts_;  ///< The first home in or after each step of offsets.
 };

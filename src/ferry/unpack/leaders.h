@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/branchless.h>
 #include <ferry/walk/table.h>
 
 #include <cstdint>
@@ -39,6 +40,11 @@ class leaders {
  private:
   const table& table_;
   std::vector<std::uint32_t> of_alias_;
+};
+
+/// Whether a record's slot leads to something.
+inline constexpr auto has_target = [](const block& record) {
+  return both(record.state > state::empty, !record.has(block::region));
 };
 
 /// Whether a record is a node whose slots are in its table's graph.

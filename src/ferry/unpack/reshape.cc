@@ -1,3 +1,4 @@
+#include <ferry/base/flag.h>
 #include <ferry/base/copy.h>
 #include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
@@ -9,18 +10,6 @@
 #include <atomic>
 
 namespace ferry::detail {
-namespace {
-
-bool has_target(const block& record) {
-  return record.state > state::empty && !record.has(block::region);
-}
-
-/// Writes a flag only once, so that threads keep its cache line.
-void set_flag(std::atomic<bool>& flag) {
-  if (!flag.load(std::memory_order_relaxed)) flag = true;
-}
-
-}  // namespace
 
 reshaper::reshaper(const reshaping& job)
     : arena_(job.arena),
@@ -62,7 +51,10 @@ void reshaper::share(unsigned threads, std::size_t count,
                      function_ref<void(agenda&, std::size_t, std::size_t)> work) {
   constexpr std::size_t per_task = 1024;
   if (!is_worth_threads(threads, count, !tasks_.empty())) threads = 1;
-  if (threads > 1 && tasks_.empty()) tasks_ = std::vector<task>(threads);
+  if (threads > 1 && tasks_.empty()) {
+    const std::vector for_each_task(threads, std::ref(memory_));
+    tasks_ = std::vector<task>(for_each_task.begin(), for_each_task.end());
+  }
   for (std::size_t first = 0; first != count;) {
     const std::size_t length = std::min(count - first, threads * per_task);
     if (threads == 1) {
@@ -117,7 +109,7 @@ void reshaper::note_owners() {
     if (!how.borrows()) leader.has_owner = true;
     if (how.host.share == nullptr || !leaders_.is_whole(i)) return;
     leader.sharer = i;
-    set_flag(has_sharers);
+    raise_flag(has_sharers);
   };
   const auto may_own = [this](std::uint32_t i) {
     return i >= arena_.roots && has_target(arena_[i]) && arena_[i].state != state::pooled;
@@ -126,7 +118,7 @@ void reshaper::note_owners() {
   run_ranges(arena_.threads, arena_.size(), 2 * wide, [&](std::size_t first, std::size_t last) {
     for (std::uint32_t i = first; i != last; ++i) {
       blocks_[i] = {};
-      if (may_own(i)) leaders_.leads(i) ? note(i) : set_flag(has_followers);
+      if (may_own(i)) leaders_.leads(i) ? note(i) : raise_flag(has_followers);
     }
   });
   for (std::uint32_t i = 0; has_followers && i != arena_.size(); ++i) {
@@ -137,11 +129,14 @@ void reshaper::note_owners() {
 
 /// Keeps every shared object alive, and frees every unique one from its owner.
 void reshaper::take_host_ownership() {
-  for (std::uint32_t i = host_.roots; i != host_.size(); ++i) {
+  const auto owners = list_from<std::uint32_t>(
+      host_, {host_.roots, host_.size()}, has_target, [this](std::uint32_t i, auto& found) {
+        const site& how = host_[i].site();
+        if (how.host.share != nullptr || how.storage == storage::unique) found.push_back(i);
+      });
+  for (const std::uint32_t i : owners) {
     const block& record = host_[i];
     const site& how = record.site();
-    if (!has_target(record) || (how.host.share == nullptr && how.storage != storage::unique))
-      continue;
     auto* const member = const_cast<std::byte*>(host_.slot_address(i));
     if (how.host.share != nullptr && !owners_.contains(record.address)) {
       owners_.emplace(record.address, how.host.share(member));
@@ -155,9 +150,19 @@ void reshaper::take_host_ownership() {
   }
 }
 
-/// Owners go first, so that a pointer to what they own finds it settled.
 void reshaper::settle_all() {
-  for (std::uint32_t unreached = 0;;) {
+  visit_all();
+  for (const std::uint32_t unreached :
+       list_placed(arena_, {0, arena_.size()}, [this](std::uint32_t i) { return is_unsettled(i); })) {
+    if (!is_unsettled(unreached)) continue;
+    want(all_, unreached);
+    visit_all();
+  }
+}
+
+/// Owners go first, so that a pointer to what they own finds it settled.
+void reshaper::visit_all() {
+  while (true) {
     for (const std::uint32_t leader : all_.wanted) {
       destination& to = blocks_[leader];
       if (to.address == nullptr && !std::exchange(to.is_wanted, true))
@@ -171,9 +176,7 @@ void reshaper::settle_all() {
       wanted_.pop();
       if (blocks_[leader].address == nullptr) settle_borrowed(all_, leader);
     } else {
-      while (unreached != arena_.size() && !is_unsettled(unreached)) ++unreached;
-      if (unreached == arena_.size()) return;
-      want(all_, unreached++);
+      return;
     }
   }
 }

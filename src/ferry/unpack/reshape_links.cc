@@ -1,4 +1,4 @@
-#include <ferry/base/sort_by_start.h>
+#include <ferry/base/sample_sort.h>
 #include <ferry/unpack/reshaper.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/reader.h>
@@ -8,10 +8,13 @@
 
 namespace ferry::detail {
 
+void reshaper::sort_used_homes() {
+  if (!std::exchange(are_used_sorted_, true)) sort_on_threads(all_.used, arena_.threads, [](auto) {});
+}
+
 void reshaper::check_homes_are_apart() {
-  raw_vector<used_home> scratch;
-  if (all_.used.size() > few_to_sort) scratch.resize(all_.used.size());
-  sort_by_start<used_home>(all_.used, scratch);
+  if (!homes_.may_overlap()) return;
+  sort_used_homes();
   const used_home* const clash = std::ranges::adjacent_find(
       all_.used, [](const used_home& a, const used_home& b) { return b.begin < a.end; });
   if (clash == all_.used.end()) return;
@@ -20,7 +23,8 @@ void reshaper::check_homes_are_apart() {
          "give each its own host memory");
 }
 
-bool reshaper::is_in_used_home(const std::byte* address) const {
+bool reshaper::is_in_used_home(const std::byte* address) {
+  sort_used_homes();
   const auto at = reinterpret_cast<std::uintptr_t>(address);
   const used_home* const after = std::ranges::upper_bound(all_.used, at, {}, &used_home::begin);
   return after != all_.used.begin() && at < after[-1].end;

@@ -79,6 +79,8 @@ class reshaper {
 
   /// What some work leaves to be done. Each task has its own, and they are joined in order.
   struct agenda {
+    explicit agenda(slabs& memory) : changes(memory) {}
+
     static constexpr std::size_t lists = 6 + transaction::lists;
 
     /// Calls `visit` with the same list of each agenda, for every list.
@@ -105,7 +107,9 @@ class reshaper {
   using list_sizes = std::array<std::size_t, agenda::lists>;
 
   struct alignas(128) task : agenda {
-    list_sizes starts;  ///< Of its part of each joined list.
+    using agenda::agenda;
+
+    list_sizes starts = {};  ///< Of its part of each joined list.
   };
 
   // reshape.cc: the order of the work, and its threads.
@@ -117,6 +121,7 @@ class reshaper {
   void note_owners();
   void take_host_ownership();
   void settle_all();
+  void visit_all();
   void visit_level();
 
   // reshape_blocks.cc: the destination of each block.
@@ -146,11 +151,12 @@ class reshaper {
   std::byte* resize(agenda& next, host_slot at, const contents& old);
   void check_growth(std::uint32_t index, const contents& old) const;
   std::byte* open_map(agenda& next, host_slot at, std::uint64_t old_count) const;
-  std::byte* gather(const site& how, const std::byte* member, std::uint64_t count);
+  static std::byte* gather(agenda& next, const site& how, const std::byte* member, std::uint64_t count);
 
   // reshape_links.cc: pointers, once every destination is known.
+  void sort_used_homes();
   void check_homes_are_apart();
-  bool is_in_used_home(const std::byte* address) const;
+  bool is_in_used_home(const std::byte* address);
   void spare_the_unlinked();
   void translate(agenda& next, const host_slot& link) const;
   const std::shared_ptr<void>& owner_of(std::uint32_t link, const std::byte* target) const;
@@ -159,7 +165,7 @@ class reshaper {
 
   const table& arena_;
   std::span<const root> roots_;
-  table& host_;
+  const table& host_;
   bool writes_all_;
   bool shares_no_state_;  ///< No object that may be made or resized does.
   geometry in_ = arena_.side.geometry();
@@ -175,9 +181,11 @@ class reshaper {
   std::unordered_map<const void*, std::shared_ptr<void>> owners_;
   std::vector<std::shared_ptr<void>> new_owners_;  ///< By leader, if any has a sharer.
   std::unordered_set<const void*> shared_homes_;
+  bool are_used_sorted_ = false;
+  slabs memory_;
 
   // Last, so that changes are undone, the newest first, while their objects have owners.
-  agenda all_;
+  agenda all_{memory_};
   std::vector<task> tasks_;
 };
 

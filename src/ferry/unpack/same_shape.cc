@@ -34,10 +34,12 @@ class same_shape_reader {
   /// Does all that can fail.
   void allocate() {
     try {
-      each_resized([this](resized& array) {
-        const site& how = table_[array.record].site();
-        if (how.storage == storage::sequence && array.count > how.host.get(array.member).room) {
-          array.growth = how.host.prepare(array.member, array.count);
+      share_resized([this](std::span<resized*> part) {
+        slab_cutter memory(changes_);
+        for (resized* const array : part) {
+          const site& how = table_[array->record].site();
+          if (how.storage == storage::sequence && array->count > how.host.get(array->member).room)
+            array->growth = how.host.prepare(array->member, array->count, memory);
         }
       });
     } catch (...) {
@@ -126,14 +128,20 @@ class same_shape_reader {
 
   std::uint64_t bytes_down() const { return plan_.stats().bytes_down; }
 
-  template <class Visit>
-  void each_resized(Visit visit) {
+  void share_resized(function_ref<void(std::span<resized*>)> visit) {
     const bool shares_no_state =
         std::ranges::all_of(plan_.roots(), &root_type::resizes_on_threads, &root::type);
     run_ranges(shares_no_state ? table_.threads : 1, resized_.size(), 512,
                [&](std::size_t first, std::size_t last) {
-                 for (std::size_t i = first; i != last; ++i) visit(*resized_[i]);
+                 visit({resized_.data() + first, last - first});
                });
+  }
+
+  template <class Visit>
+  void each_resized(Visit visit) {
+    share_resized([&](std::span<resized*> part) {
+      for (resized* const array : part) visit(*array);
+    });
   }
 
   /// Takes in the whole capacity of a plain array, whose length may have changed.
@@ -176,6 +184,7 @@ class same_shape_reader {
   bool streaming_ = bytes_down() >= streaming_threshold;
   sheet_reader sheets_{
       table_, arena_, {plan_.regions().download_begin, plan_.regions().download_end}};
+  slabs changes_;
   std::forward_list<differences> found_;
   raw_vector<resized*> resized_;
   std::vector<char> is_resized_;

@@ -26,7 +26,7 @@ void transaction::undo(const container_step& container) {
   if (container.finishes) return;
   if (container.change == nullptr)
     return container.how->host.resize(container.member, container.count);
-  std::unique_ptr<change>(container.change)->undo();
+  change_ptr(container.change)->undo();
   if (container.how->storage != storage::sequence) return;
   const auto then = reinterpret_cast<std::uintptr_t>(container.address);
   const auto now =
@@ -67,7 +67,7 @@ std::byte* transaction::make(const site& how, std::uint64_t count) {
 const change& transaction::prepare(const site& how, std::byte* member, const contents& old,
                                    std::uint64_t count) {
   containers_.reserve(containers_.size() + 1);
-  change* const prepared = how.host.prepare(member, count).release();
+  change* const prepared = how.host.prepare(member, count, memory).release();
   containers_.push_back({&how, member, old.address, old.count, prepared});
   return *prepared;
 }
@@ -98,7 +98,7 @@ void transaction::set(const action& link) {
 }
 
 void transaction::complete(const container_step& container) {
-  if (container.change != nullptr) return std::unique_ptr<change>(container.change)->commit();
+  if (container.change != nullptr) return change_ptr(container.change)->commit();
   if (!container.finishes) return;
   const host_operations& host = container.how->host;
   if (host.resize != nullptr) host.resize(container.member, container.count);

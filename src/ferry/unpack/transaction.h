@@ -15,7 +15,8 @@ namespace ferry::detail {
 /// container, is undone if the transaction ends without `commit`. The rest waits for it.
 class transaction {
  public:
-  transaction() = default;
+  /// `kept` must outlive it, and any that takes over its changes.
+  explicit transaction(slabs& kept) : memory(kept) {}
   transaction(const transaction&) = delete;
   transaction& operator=(const transaction&) = delete;
   ~transaction();
@@ -74,6 +75,8 @@ class transaction {
 
   /// It can fail only before it has written anything. Up to `host_threads` call the host's types.
   void commit(unsigned threads, unsigned host_threads, geometry in);
+
+  slab_cutter memory;
 
  private:
   struct action {

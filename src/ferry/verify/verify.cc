@@ -2,6 +2,7 @@
 #include <ferry/base/parallel.h>
 #include <ferry/format/encoding.h>
 #include <ferry/format/error.h>
+#include <ferry/verify/glance.h>
 #include <ferry/verify/verify.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/walk.h>
@@ -79,8 +80,11 @@ header read_header(std::span<const std::byte> bytes) {
   return head;
 }
 
-header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options,
-              table& found, detail_kept kept) {
+namespace {
+
+/// Checks all but the blocks.
+FERRY_INLINE header check_outline(std::span<const std::byte> bytes, const root_type& type,
+                                  const open_options& options) {
   const header head = read_header(bytes);
   const layout& top = type.type();
   const std::uint64_t context_size =
@@ -99,13 +103,26 @@ header verify(std::span<const std::byte> bytes, const root_type& type, const ope
   bytes = bytes.first(head.size);
   check_spare_bounds(bytes, head);
   if (type.context != nullptr) check_context(*type.context, bytes.data() + sizeof(header));
-
-  found.side = {side::flat, bytes.data() + sizeof(header),
-                bytes,      sizeof(header) + context_size,
-                0,          head.alignment};
-  found.threads = thread_count(options.threads);
   if (top.alignment[flat_geometry] > head.alignment)
     throw error("arena", "its header is damaged", damaged);
+  return head;
+}
+
+side side_of(std::span<const std::byte> bytes, const header& head) {
+  return {.what = side::flat,
+          .context = bytes.data() + sizeof(header),
+          .arena = bytes.first(head.size),
+          .first_block = sizeof(header) + head.context_size,
+          .alignment = head.alignment};
+}
+
+}  // namespace
+
+header verify(std::span<const std::byte> bytes, const root_type& type, const open_options& options,
+              table& found, detail_kept kept) {
+  const header head = check_outline(bytes, type, options);
+  found.side = side_of(bytes, head);
+  found.threads = thread_count(options.threads);
   const root start{&type, bytes.data() + head.root};
   reporting_exhaustion("open", [&] { walk(found, {&start, 1}, kept); });
   return head;
@@ -113,6 +130,8 @@ header verify(std::span<const std::byte> bytes, const root_type& type, const ope
 
 header verify(std::span<const std::byte> bytes, const root_type& type,
               const open_options& options) {
+  const header head = check_outline(bytes, type, options);
+  if (is_sound_at_a_glance(side_of(bytes, head), {&type, bytes.data() + head.root})) return head;
   table found;
   return verify(bytes, type, options, found, detail_kept::brief);
 }

@@ -41,11 +41,22 @@ struct address_range {
 struct column {
   const std::byte* address[column_length];
   std::uint64_t count[column_length];
+  std::uint8_t choice[column_length];  ///< Set only for an optional or a variant.
   bool may_grow = false;  ///< Set it to accept a rule with a capacity, on the host.
   bool grows = false;     ///< There is one, and `capacity` is filled.
   std::uint64_t capacity[column_length];
   address_range hull;  ///< In an arena, what all the blocks lie in. Reversed if there are none.
 };
+
+/// Whether the records of one slot of some rows have the alternatives that a column has.
+FERRY_INLINE bool have_same_choices(const table& records, const rows& elements, std::uint32_t index,
+                                    const column& found) {
+  const site& first = *elements.type->slots[index].site;
+  unsigned differs = 0;
+  for (std::size_t i = 0; first.alternatives > 1 && i != elements.size; ++i)
+    differs |= records[elements.children[i] + index].site_id ^ (first.id + found.choice[i]);
+  return differs == 0;
+}
 
 /// Asks for the records that the duplicates among these slots stand for, which may be anywhere.
 FERRY_INLINE void prefetch_originals(const table& records, const site& how,

@@ -15,7 +15,8 @@ void expander::operator()(const rows& parents, std::uint64_t skipped) {
   for (const slot& member : parents.type->slots) {
     const bool is_wanted = (std::exchange(skipped, skipped >> 1) & 1) == 0;
     if (is_wanted && reader_.read_column(parents.elements(), member, found)) {
-      write_column(parents, index, found);
+      member.site->storage == storage::choice ? write_choices(parents, index, found)
+ : write_column(parents, index, found);
     } else if (is_wanted) {
       for (std::size_t i = 0; i != parents.size; ++i) {
         table_[parents.children[i] + index] = record(parents.frames[i], member);
@@ -31,7 +32,7 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, colum
   const slot& member = parents.type->slots[slot_index];
   const site& how = *member.site;
   const auto live = static_cast<unsigned>(how.nested() ? state::nested : state::placed);
-  const auto blank = static_cast<unsigned>(how.shape == shape::one ? state::null : state::empty);
+  const auto blank = static_cast<unsigned>(how.is_nullable() ? state::null : state::empty);
   const std::uint64_t alignment_log =
       std::countr_zero(how.target->alignment[table_.arena_geometry]);
   const std::uint8_t inherited = flow_below(block::flow, member, how);
@@ -75,6 +76,31 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, colum
   if (filled == 0) return;
   if (may_repeat(how, table_.side)) pending_ += filled;
   note_column(parents, slot_index, found, holder_size);
+}
+
+void expander::write_choices(const rows& parents, std::uint32_t slot_index, const column& found) {
+  const slot& member = parents.type->slots[slot_index];
+  const std::span alternatives(member.site, member.site->alternatives);
+  const std::uint8_t inherited = flow_below(block::flow, member, *member.site);
+  const std::uint64_t base = reinterpret_cast<std::uintptr_t>(table_.side.arena.data());
+  for (std::size_t i = 0; i != parents.size; ++i) {
+    const std::uint32_t parent = parents.frames[i].record;
+    const site& chosen = alternatives[found.choice[i]];
+    const bool is_filled = found.count[i] != 0;
+    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - base;
+    const std::uint64_t alignment_log =
+        std::countr_zero(chosen.target->alignment[table_.arena_geometry]);
+    const std::uint8_t flags =
+        (table_[parent].flags & inherited) | choose(is_filled, block::embedded, 0);
+    table_[parents.children[i] + slot_index] = {
+        found.address[i], found.count[i], choose(on_arena_, offset, 0) & (2 * max_bytes - 1), 0,
+        alignment_log & 15, 0, parent, 0, chosen.id,
+        static_cast<state>(choose(is_filled, static_cast<unsigned>(state::nested), static_cast<unsigned>(state::empty))), flags};
+    common_flow_ &= flags;
+  }
+  const auto is_visited = [this](const site& how) { return needs_visit(*how.target, table_.side); };
+  if (std::ranges::none_of(alternatives, is_visited)) return;
+  for (std::size_t i = 0; i != parents.size; ++i) note(parents.children[i] + slot_index);
 }
 
 /// Makes a block that is placed, with no capacity or alignment of its own, pooled if it can be.
@@ -208,14 +234,8 @@ block expander::record(const frame& element, const slot& member) {
 /// The container's own address goes just before its elements, for `identity_of`.
 const std::byte* expander::gather(const extent& found) {
   constexpr std::uint64_t word = sizeof(void*);
-  const std::uint64_t bytes =
-      word + align_up(found.count * found.site->target->size[host_geometry], word);
-  if (bytes > unused_.size()) {
-    slab_ = std::min<std::uint64_t>(2 * slab_, 1 << 20);
-    unused_ = table_.allocate(std::max(bytes, slab_));
-  }
-  std::byte* const start = unused_.data();
-  unused_ = unused_.subspan(bytes);
+  std::byte* const start =
+      gathered_.take(word + found.count * found.site->target->size[host_geometry]);
   store(start, found.address);
   found.site->host.gather(found.address, start + word, table_.threads);
   return start + word;

@@ -58,6 +58,7 @@ class expander {
 
  private:
   void write_column(const rows& parents, std::uint32_t slot_index, column& found);
+  void write_choices(const rows& parents, std::uint32_t slot_index, const column& found);
   std::uint64_t pool_column(const rows& parents, std::uint32_t slot_index, column& found);
   bool put_in_pool(block& record, const layout& type, pool_finder& find) const;
   void note_column(const rows& parents, std::uint32_t slot_index, const column& found,
@@ -75,8 +76,7 @@ class expander {
   bool on_arena_ = table_.side.what != side::host;
   std::uint64_t pending_ = 0;
   std::uint8_t common_flow_ = block::flow;
-  std::span<std::byte> unused_;
-  std::uint64_t slab_ = 256;
+  slab_cutter gathered_{table_.gathered};
 };
 
 }  // namespace ferry::detail

@@ -16,6 +16,9 @@ constexpr std::uint32_t narrow_step = 256;
 constexpr std::uint32_t grain = 32;
 constexpr std::uint32_t ahead = 32;
 
+/// A list that is entered at both ends has levels this wide.
+constexpr std::uint32_t widest_nearby = 2;
+
 /// Keeps a wave's scratch memory in the cores' caches.
 constexpr std::uint32_t most_slots_in_wave = 1 << 17;
 
@@ -34,27 +37,38 @@ struct numberer {
   std::uint32_t next;
 };
 
+/// The number of a node that is null, among the first few or in the last three levels. For any
+/// other it gives the next number.
+FERRY_INLINE std::uint32_t number_nearby(std::span<const std::byte* const> known,
+                                         const std::byte* target) {
+  const auto size = static_cast<std::uint32_t>(known.size());
+  if (target == nullptr) return 0;
+#pragma GCC unroll 8
+  for (std::uint32_t back = 1; back <= 3 * widest_nearby; ++back) {
+    if (back < size && known[size - back] == target) return size - back;
+  }
+  for (std::uint32_t number = 1; number <= widest_nearby; ++number) {
+    if (number < size && known[number] == target) return number;
+  }
+  return size;
+}
+
 /// Visits nodes in order and appends their targets: on many threads while there are many to do, and
 /// otherwise on one. Either way the numbers are the same.
 template <bool InArena>
 class node_finder {
  public:
-  node_finder(table& records, std::uint32_t expected, bool may_repeat)
+  node_finder(table& records, std::uint32_t expected, node_search search)
       : table_(records),
         graph_(*records.nodes),
         reader_(*graph_.type, records.side),
-        expected_(expected) {
-    if (may_repeat) known_.emplace(table_, expected);
-  }
+        expected_(expected),
+        search_(search) {}
 
   bool run(footprint* seen) {
     std::uint32_t marked = graph_.rest().first;
     while (next_ != graph_.size()) {
-      if (is_worth_threads(table_.threads, graph_.size() - next_, !graph_.waves.empty())) {
-        visit_in_parallel();
-      } else {
-        known_ ? visit_alone_with_repeats() : visit_alone();
-      }
+      step();
       // A cycle makes a walk grow without end, so it looks for one each time that it doubles.
       if (seen == nullptr || graph_.size() - marked <= std::max(marked, narrow_step)) continue;
       if (!mark_nodes(table_, {marked, graph_.size()}, *seen)) return false;
@@ -67,6 +81,17 @@ class node_finder {
 
  private:
   std::size_t slots() const { return reader_.slots().size(); }
+
+  void step() {
+    const std::uint32_t waiting = graph_.size() - next_;
+    if (search_ == node_search::nearby && waiting <= widest_nearby) return visit_nearby();
+    if (search_ != node_search::nowhere && !known_) {
+      known_.emplace(table_, expected_);
+      search_ = node_search::everywhere;
+    }
+    if (is_worth_threads(table_.threads, waiting, !graph_.waves.empty())) return visit_in_parallel();
+    known_ ? visit_alone_with_repeats() : visit_alone();
+  }
 
   /// For visiting this many more nodes. A large graph will probably be as large as the last.
   void make_room(std::uint64_t visits) {
@@ -112,6 +137,30 @@ class node_finder {
     }
     next_ = n;
     graph_.addresses.resize(add.next);
+  }
+
+  /// A list's links that go back, or round, need no hash set.
+  void visit_nearby() {
+    const std::uint32_t end = end_of_narrow_step();
+    const node_reader<InArena> reader = reader_;
+    const std::byte** const addresses = graph_.addresses.data();
+    std::uint32_t* numbers = &graph_.targets[next_ * slots()];
+    std::uint32_t size = graph_.size();
+    std::uint32_t n = next_;
+    for (; n != end && size - n - 1 < widest_nearby; ++n) {
+      prefetch_at(addresses[n], prefetch_distance);
+      prefetch_at(addresses[n], -prefetch_distance);
+      reader.each_target(addresses[n], [&](const std::byte* target) FERRY_INLINE_LAMBDA {
+        const std::uint32_t number = *numbers++ = number_nearby({addresses, size}, target);
+        if (number == size) {
+          addresses[size++] = target;
+        } else if (number != 0) {
+          table_.is_shared = true;
+        }
+      });
+    }
+    next_ = n;
+    graph_.addresses.resize(size);
   }
 
   /// In a narrow graph the next nodes are not known, but those made in one go lie evenly spaced.
@@ -229,19 +278,20 @@ class node_finder {
   node_graph& graph_;
   node_reader<InArena> reader_;
   std::uint32_t expected_;
+  node_search search_;
   std::uint32_t next_ = 1;
   std::vector<std::uint32_t> starts_;  ///< The first new number of each task.
   raw_vector<const std::byte*> listed_;
-  std::optional<node_set> known_;  ///< Only if nodes may repeat.
+  std::optional<node_set> known_;  ///< Only once it searches everywhere.
 };
 
 }  // namespace
 
-bool find_nodes(table& records, const root_type& first, bool may_repeat, footprint* seen) {
+bool find_nodes(table& records, const root_type& first, node_search search, footprint* seen) {
   const std::uint32_t expected = first.last_nodes.load(std::memory_order_relaxed);
   const bool is_done = records.side.what == side::host
-                           ? node_finder<false>(records, expected, may_repeat).run(seen)
-                           : node_finder<true>(records, expected, may_repeat).run(seen);
+                           ? node_finder<false>(records, expected, search).run(seen)
+                           : node_finder<true>(records, expected, search).run(seen);
   if (is_done && records.nodes->size() > narrow_step)
     first.last_nodes.store(records.nodes->size(), std::memory_order_relaxed);
   return is_done;

@@ -6,9 +6,8 @@
 
 namespace ferry::detail {
 
-/// Adds all that the seeds of a table's graph lead to. With `may_repeat`, several slots may lead to
-/// one node. The new nodes are marked in `seen`, unless that is null. Returns false if it stopped
-/// at a doubt.
-bool find_nodes(table& records, const root_type& first, bool may_repeat, footprint* seen);
+/// Adds all that the seeds of a table's graph lead to. The new nodes are marked in `seen`, unless
+/// that is null. Returns false if it stopped at a doubt.
+bool find_nodes(table& records, const root_type& first, node_search search, footprint* seen);
 
 }  // namespace ferry::detail

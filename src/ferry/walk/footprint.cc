@@ -1,3 +1,4 @@
+#include <ferry/base/flag.h>
 #include <ferry/base/parallel.h>
 #include <ferry/base/sort_by_start.h>
 #include <ferry/walk/footprint.h>
@@ -69,7 +70,7 @@ void footprint::release() noexcept { delete kept.exchange(nullptr); }
 
 marks& footprint::mine() {
   const unsigned worker = worker_index();
-  if (worker != 0 && !has_helpers_.load(std::memory_order_relaxed)) has_helpers_ = true;
+  if (worker != 0) raise_flag(has_helpers_);
   return threads_[worker];
 }
 

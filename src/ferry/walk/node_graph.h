@@ -14,6 +14,13 @@
 
 namespace ferry::detail {
 
+/// Where a walk looks for a node that several slots lead to.
+enum class node_search : std::uint8_t {
+  nowhere,
+  nearby,  ///< While levels are narrow, only among the first and last few. Marks show any miss.
+  everywhere,
+};
+
 /// Nodes of one type, numbered in breadth-first order. Number 0 stands for null. Then come the
 /// *seeds*, which have records. The rest lie side by side in an arena.
 struct node_graph {

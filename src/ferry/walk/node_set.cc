@@ -50,7 +50,7 @@ void node_set::finish(wave slots, std::span<std::uint32_t> numbers) {
     while (first >= stand_ins_ && same_as_[first - stand_ins_] != index_set::none)
       first = same_as_[first - stand_ins_];
     numbers[i] = first >= stand_ins_ ? numbers[first - stand_ins_] : first;
-    note_repeat();
+    raise_flag(has_repeats_);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/flag.h>
 #include <ferry/base/branchless.h>
 #include <ferry/base/memory.h>
 #include <ferry/format/config.h>
@@ -29,7 +30,7 @@ class node_set {
     if (target == nullptr) return 0;
     const auto [kept, lost] = known_.insert<false>(
         entry_of(target, next), [&](std::uint32_t n) { return graph_.addresses[n] == target; });
-    if (lost != index_set::none) note_repeat();
+    if (lost != index_set::none) raise_flag(has_repeats_);
     return kept;
   }
 
@@ -53,10 +54,6 @@ class node_set {
  private:
   FERRY_INLINE static index_set::entry entry_of(const std::byte* node, std::uint32_t number) {
     return index_set::entry::of(reinterpret_cast<std::uintptr_t>(node), number);
-  }
-
-  FERRY_INLINE void note_repeat() {
-    if (!has_repeats_.load(std::memory_order_relaxed)) has_repeats_ = true;
   }
 
   const std::byte*& address_of(std::uint32_t number) const {

@@ -1,5 +1,5 @@
 #include <ferry/base/parallel.h>
-#include <ferry/base/sort_by_start.h>
+#include <ferry/base/sample_sort.h>
 #include <ferry/format/error.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/overlap.h>
@@ -288,7 +288,7 @@ bool resolve_overlaps(table& records) {
   std::once_flag sized;
   find_clusters(records, [&](std::size_t task, std::span<const range> members) {
     std::call_once(
-        sized, [&] { by_task.resize(std::min<std::size_t>(records.size(), most_cluster_tasks)); });
+        sized, [&] { by_task.resize(std::min<std::size_t>(records.size(), most_buckets)); });
     cluster(records, members).resolve(by_task[task]);
   });
 

@@ -2,6 +2,7 @@
 
 #include <ferry/base/branchless.h>
 #include <ferry/base/exact_divisor.h>
+#include <ferry/base/flag.h>
 #include <ferry/walk/table.h>
 
 #include <atomic>
@@ -32,10 +33,7 @@ struct pool {
   }
 
   /// Safe from many threads.
-  FERRY_INLINE void note_use() const {
-    const std::atomic_ref flag(is_used);
-    if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
-  }
+  FERRY_INLINE void note_use() const { raise_flag(std::atomic_ref(is_used)); }
 
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;

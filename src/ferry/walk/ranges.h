@@ -45,11 +45,9 @@ FERRY_INLINE void for_each_range(const table& records, wave part, Visit visit) {
 
 std::uintptr_t end_of(const table& records, const range& memory);
 
-inline constexpr std::size_t most_cluster_tasks = 1024;
-
 /// Calls `found(task, cluster)` for each set of two or more ranges that overlap, directly or
 /// through others, in order of their starts. Ranges that only touch do not overlap. Calls with the
-/// same `task`, which is below `most_cluster_tasks`, come from one thread.
+/// same `task`, which is below `most_buckets`, come from one thread.
 void find_clusters(const table& records,
                    function_ref<void(std::size_t, std::span<const range>)> found);
 

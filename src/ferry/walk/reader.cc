@@ -140,18 +140,21 @@ void reader::count_array(position member, const rule_result& rule, extent& found
   found = {.site = found.site, .null = true};
 }
 
+std::uint64_t reader::units_of_text(const std::byte* text, const layout& type) const {
+  const std::uint64_t unit = type.size[host_geometry];
+  const std::uint64_t limit =
+      side_.what == side::host ? max_bytes : (side_.arena.data() + side_.arena.size() - text) / unit;
+  const std::uint64_t length = table_->side.what == side::host
+                                   ? text_length(text, unit, limit)
+                                   : table_->texts.measure(text, unit, limit);
+  return length != limit ? length + 1 : 0;
+}
+
 std::uint64_t reader::count_text(position member, const extent& text) {
-  const std::uint64_t unit = text.site->target->size[host_geometry];
-  std::uint64_t limit = max_bytes;
-  if (side_.what != side::host) {
-    check_bounds(member, text);
-    limit = (side_.arena.data() + side_.arena.size() - text.address) / unit;
-  }
-  const std::uint64_t length = table_.side.what == side::host
-                                   ? text_length(text.address, unit, limit)
-                                   : table_.texts.measure(text.address, unit, limit);
-  if (length == limit) fail(member, "its text has no terminator", stray_write);
-  return length + 1;
+  if (side_.what != side::host) check_bounds(member, text);
+  const std::uint64_t units = units_of_text(text.address, *text.site->target);
+  if (units == 0) fail(member, "its text has no terminator", stray_write);
+  return units;
 }
 
 extent reader::read_slot(position member) {
@@ -213,8 +216,8 @@ std::uint64_t reader::cursor(const frame& element, const slot& member, const ext
 }
 
 std::uint64_t reader::cursor(std::uint32_t record) {
-  const block& array = table_[record];
-  const origin from = table_.origin_of(record);
+  const block& array = (*table_)[record];
+  const origin from = table_->origin_of(record);
   return cursor(frame_of(from.parent, from.element), *from.at,
                 {address_of(record), array.count, array.capacity(), 1, &array.site()});
 }

@@ -39,12 +39,14 @@ class reader final : public scope {
 
   /// Reads the arena that was written from `records`, which are of the host, at their offsets.
   reader(const table& records, const side& from)
-      : scope(from.geometry()), table_(records), side_(from) {}
+      : scope(from.geometry()), table_(&records), side_(from) {}
+  /// Reads the plain slots of elements that have no records.
+  explicit reader(const side& from) : scope(from.geometry()), side_(from) {}
 
   /// Where a record's block is on this reader's side.
   FERRY_INLINE const std::byte* address_of(std::uint32_t record) const {
-    return side_.what == table_.side.what ? table_[record].address
-                                          : side_.arena.data() + table_.offset_of(record);
+    return side_.what == table_->side.what ? (*table_)[record].address
+                                          : side_.arena.data() + table_->offset_of(record);
   }
 
   /// Throws a ferry::error that names the member if the slot or its rule is at fault.
@@ -53,9 +55,9 @@ class reader final : public scope {
     return read_slot({&element, &member});
   }
 
-  /// Reads one slot of many elements, if each leads to a modest count of the slot's first type,
-  /// with no capacity, alignment or fault. Otherwise it returns false, and `read` must be asked
-  /// about each.
+  /// Reads one slot of many elements, if each is a choice, or leads to a modest count of the slot's
+  /// one type with no capacity or alignment, and none is at fault. Otherwise it returns false, and
+  /// `read` must be asked about each.
   bool read_column(const strided& elements, const slot& member, column& out);
 
   /// The first step of that: the counts and capacities that the slot's rule gives, if it has one.
@@ -116,6 +118,9 @@ class reader final : public scope {
 
   void address_column(const strided& elements, const slot& member, column& out) const;
   bool count_column(const strided& elements, const slot& member, column& out) const;
+  bool read_unusual_column(const strided& elements, const slot& member, column& out);
+  bool choice_column(const strided& elements, const slot& member, column& out) const;
+  bool text_column(const strided& elements, const slot& member, column& out);
   bool column_is_in_bounds(const site& how, std::size_t size, column& found) const;
 
   extent read_slot(position member);
@@ -127,6 +132,8 @@ class reader final : public scope {
   extent read_flat_container(position member, const site& first, const std::byte* address);
   contents pointer_contents(position member, const rule_result& rule, const std::byte* address);
   void count_array(position member, const rule_result& rule, extent& found);
+  /// Of a text that starts in bounds, with its terminator. It is 0 if there is none.
+  std::uint64_t units_of_text(const std::byte* text, const layout& type) const;
   std::uint64_t count_text(position member, const extent& text);
   std::uint64_t alignment_of(position member, const rule_result& rule);
   void check_bounds(position member, const extent& found);
@@ -140,7 +147,7 @@ class reader final : public scope {
   const frame& keep(const frame& element);
   const frame& frame_of(std::uint32_t record, std::uint64_t element);
 
-  const table& table_;
+  const table* table_ = nullptr;
   side side_;
   std::vector<std::unique_ptr<frame>> frames_;
   std::size_t frames_used_ = 0;

@@ -113,17 +113,8 @@ bool reader::read_column(const strided& elements, const slot& member, column& ou
   const site& how = *member.site;
   const std::uint64_t offset = member.offset[geometry()];
   const std::size_t size = elements.size();
-  if (how.storage == storage::node) {
-    out.grows = false;
-    const std::byte** next = out.address;
-    elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
-      const std::byte* const at = in.element + offset;
-      *next++ = side_.what == side::host ? load<const std::byte*>(at) : at;
-    });
-    std::fill_n(out.count, size, 1);
-    return true;
-  }
-  if (!how.is_plain || !rule_column(elements, member, out)) return false;
+  if (!how.is_plain) return read_unusual_column(elements, member, out);
+  if (!rule_column(elements, member, out)) return false;
   if (how.is_compact && side_.what != side::host) {
     compact_column(elements, offset, out);
     return column_is_in_bounds(how, size, out);
@@ -135,6 +126,59 @@ bool reader::read_column(const strided& elements, const slot& member, column& ou
     return false;
   }
   return side_.what == side::host || column_is_in_bounds(how, size, out);
+}
+
+bool reader::read_unusual_column(const strided& elements, const slot& member, column& out) {
+  const site& how = *member.site;
+  out.grows = false;
+  if (how.storage == storage::choice) return choice_column(elements, member, out);
+  if (how.shape == shape::c_string) return text_column(elements, member, out);
+  if (how.storage != storage::node) return false;
+  const std::byte** next = out.address;
+  elements.each([&, offset = member.offset[geometry()]](const frame& in) FERRY_INLINE_LAMBDA {
+    const std::byte* const at = in.element + offset;
+    *next++ = side_.what == side::host ? load<const std::byte*>(at) : at;
+  });
+  std::fill_n(out.count, elements.size(), 1);
+  return true;
+}
+
+bool reader::choice_column(const strided& elements, const slot& member, column& out) const {
+  const site& first = *member.site;
+  const std::uint64_t offset = member.offset[geometry()];
+  if (side_.what == side::host) {
+    first.host.get_column(elements, offset, out.address, out.count);
+  } else {
+    std::size_t i = 0;
+    elements.each([&, payload = first.payload](const frame& in) FERRY_INLINE_LAMBDA {
+      out.address[i] = in.element + offset + payload;
+      out.count[i++] = load<std::uint8_t>(in.element + offset);
+    });
+  }
+  const bool is_optional = first.optional;
+  std::uint64_t highest = 0;
+  for (std::size_t i = 0, size = elements.size(); i != size; ++i) {
+    highest = std::max(highest, out.count[i]);
+    out.choice[i] = is_optional ? 0 : std::exchange(out.count[i], 1);
+  }
+  return highest < (is_optional ? 2U : first.alternatives);
+}
+
+bool reader::text_column(const strided& elements, const slot& member, column& out) {
+  if (!rule_column(elements, member, out)) return false;
+  address_column(elements, member, out);
+  const std::size_t size = elements.size();
+  for (std::size_t i = 0; i != size; ++i) {
+    __builtin_prefetch(out.address[i]);
+    out.count[i] = out.address[i] != nullptr ? 1 : 0;
+  }
+  if (side_.what != side::host && !column_is_in_bounds(*member.site, size, out)) return false;
+  for (std::size_t i = 0; i != size; ++i) {
+    if (out.count[i] == 0) continue;
+    out.count[i] = units_of_text(out.address[i], *member.site->target);
+    if (out.count[i] == 0) return false;
+  }
+  return true;
 }
 
 bool reader::rule_column(const strided& elements, const slot& member, column& out) {

@@ -14,27 +14,30 @@ const frame& reader::keep(const frame& element) {
 }
 
 const frame& reader::frame_of(std::uint32_t record, std::uint64_t element) {
-  const layout& type = table_[record].type();
+  const layout& type = (*table_)[record].type();
   return keep({address_of(record) + element * type.size[geometry()], &type, element, record});
 }
 
 position reader::outer(const frame& element) {
   if (element.record == frame::no_record) return {element.outer, element.via};
   std::uint32_t record = element.record;
-  while (table_[record].has(block::region)) record = table_[record].parent;
-  const origin from = table_.origin_of(record);
+  while ((*table_)[record].has(block::region)) record = (*table_)[record].parent;
+  const origin from = table_->origin_of(record);
   return {&frame_of(from.parent, from.element), from.at};
 }
 
 spot reader::root(const frame& element) {
+  if (table_ == nullptr) {
+    return element.outer != nullptr ? root(*element.outer) : spot{this, &keep(element), 0};
+  }
   std::uint32_t record = 0;
-  if (table_.roots > 1) {
+  if (table_->roots > 1) {
     const frame* recorded = &element;
     while (recorded->record == frame::no_record) recorded = recorded->outer;
     if (!known_roots_) known_roots_ = std::make_unique<decltype(known_roots_)::element_type>();
-    for (record = recorded->record; record >= table_.roots;) {
+    for (record = recorded->record; record >= table_->roots;) {
       const auto known = known_roots_->find(record);
-      record = known != known_roots_->end() ? known->second : table_[record].parent;
+      record = known != known_roots_->end() ? known->second : (*table_)[record].parent;
     }
     known_roots_->emplace(recorded->record, record);
   }
@@ -114,9 +117,10 @@ std::uintptr_t reader::target(const spot& member) {
 std::string reader::path(position member) {
   const frame& in = *member.in;
   if (in.record == frame::no_record) {
+    if (in.outer == nullptr) return in.type->name + member.at->name;
     return path({in.outer, in.via}) + subscript(*in.via->site, in.index) + member.at->name;
   }
-  return table_.path(in.record) + subscript(table_[in.record].site(), in.index) + member.at->name;
+  return table_->path(in.record) + subscript((*table_)[in.record].site(), in.index) + member.at->name;
 }
 
 }  // namespace ferry::detail

@@ -45,9 +45,10 @@ FERRY_INLINE void select(const table& records, wave range, Test test, Visit visi
                 });
 }
 
-/// The indexes in `range` of the placed records that pass `test`, found on many threads.
-template <class Test>
-raw_vector<std::uint32_t> list_placed(const table& records, wave range, Test test) {
+/// What `list(index, found)` appends to `found` for the records in `range` that pass `test`, in
+/// order. It works on many threads.
+template <class Item, class Test, class List>
+raw_vector<Item> list_from(const table& records, wave range, Test test, List list) {
   constexpr std::size_t grain = 4096;
   const std::size_t size = range.last - range.first;
   const std::size_t tasks = tasks_for(size / grain, records.threads);
@@ -55,21 +56,29 @@ raw_vector<std::uint32_t> list_placed(const table& records, wave range, Test tes
     const auto start = [&](std::size_t t) {
       return static_cast<std::uint32_t>(range.first + size * t / tasks);
     };
-    raw_vector<std::uint32_t> found;
-    select(records, {start(task), start(task + 1)}, is_placed, [&](std::uint32_t i) {
-      if (test(i)) found.push_back(i);
-    });
+    raw_vector<Item> found;
+    select(records, {start(task), start(task + 1)}, test,
+           [&](std::uint32_t i) FERRY_INLINE_LAMBDA { list(i, found); });
     return found;
   };
   if (tasks == 1) return list_part(0);
-  std::vector<raw_vector<std::uint32_t>> parts(tasks);
+  std::vector<raw_vector<Item>> parts(tasks);
   run_tasks(records.threads, tasks, [&](std::size_t task) { parts[task] = list_part(task); });
-  raw_vector<std::uint32_t> all;
-  for (const auto& next : parts) {
-    all.resize(all.size() + next.size());
-    std::ranges::copy(next, all.end() - next.size());
-  }
+  std::vector<std::size_t> starts(tasks + 1);
+  for (std::size_t t = 0; t != tasks; ++t) starts[t + 1] = starts[t] + parts[t].size();
+  raw_vector<Item> all;
+  all.resize(starts.back());
+  run_tasks(all.size() > 4 * grain ? records.threads : 1, tasks,
+            [&](std::size_t t) { std::ranges::copy(parts[t], all.begin() + starts[t]); });
   return all;
+}
+
+/// The indexes in `range` of the placed records that pass `test`.
+template <class Test>
+raw_vector<std::uint32_t> list_placed(const table& records, wave range, Test test) {
+  return list_from<std::uint32_t>(records, range, is_placed, [&](std::uint32_t i, auto& found) {
+    if (test(i)) found.push_back(i);
+  });
 }
 
 /// `select` with its table and test, as what a `partition` goes over.

@@ -58,12 +58,6 @@ std::uint64_t table::inner_offset(std::uint32_t index) const {
          from.at->offset[arena_geometry] + records[index].site().payload;
 }
 
-std::span<std::byte> table::allocate(std::size_t size) {
-  host_memory memory(size);
-  const std::scoped_lock lock(mutex_);
-  return {gathered_.emplace_front(std::move(memory)).data(), size};
-}
-
 void table::copy_from(const table& other) {
   records.reserve(other.full_size());
   records.assign(other.records);
@@ -89,7 +83,7 @@ void table::clear() {
   upload_costs.starts.clear();
   nodes.reset();
   nodes_begin = childless = 0;
-  gathered_.clear();
+  gathered.clear();
   texts.clear();
   uniform_flow = true;
   is_shared = aliases_have_slots = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/base/memory.h>
+#include <ferry/base/slabs.h>
 #include <ferry/format/config.h>
 #include <ferry/format/encoding.h>
 #include <ferry/layout/root_type.h>
@@ -12,9 +13,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <forward_list>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,7 +25,7 @@ enum class state : std::uint8_t {
   null,
   empty,      ///< No elements and no capacity. The address is never used.
   duplicate,  ///< The same as an earlier record, and not walked again.
-  pooled,     ///< Some elements of an earlier record, and likewise: see pools.h.
+  pooled,     ///< Some elements of another record, and likewise: see pools.h.
   placed,     ///< A block of its own.
   nested,     ///< Lies inside its slot, in an arena.
   alias,      ///< Lies inside another record's block.
@@ -53,7 +52,7 @@ struct block {
   std::uint64_t offset : 47;
   std::uint64_t gap : 13;  ///< Padding before it. Until placement, its offset modulo alignment.
   std::uint64_t alignment_log : 4;
-  std::uint32_t link;  ///< Its first child or, if it is a duplicate or pooled, the earlier record.
+  std::uint32_t link;  ///< Its first child or, if it is a duplicate or pooled, that other record.
   std::uint32_t parent;  ///< For a region, the first record that it covers.
   std::uint32_t spare;   ///< Capacity beyond the count.
   std::uint16_t site_id;
@@ -121,7 +120,7 @@ struct weighed_chunks {
 FERRY_INLINE block model_record(const site& how, geometry in, std::uint8_t flags) {
   const std::uint64_t alignment_log = std::countr_zero(how.target->alignment[in]);
   return {nullptr, 0, 0, 0,      alignment_log & 15,
-          0,       0, 0, how.id, how.shape == shape::one ? state::null : state::empty,
+          0,       0, 0, how.id, how.is_nullable() ? state::null : state::empty,
           flags};
 }
 
@@ -139,6 +138,7 @@ class table {
   weighed_chunks upload_costs;        ///< Placement leaves these for the write, if it can.
   raw_vector<alias> aliases;
   std::vector<wave> waves;
+  slabs gathered;  ///< Holds the blocks of gathered containers.
   detail::side side;
   mutable text_lengths texts;  ///< Used only in the walk of an arena.
   geometry arena_geometry = flat_geometry;
@@ -212,9 +212,6 @@ class table {
   /// The member path of a record, such as "Cloud.points[7].xyz".
   std::string path(std::uint32_t index) const;
 
-  /// Memory that lasts as long as the records. Safe from many threads.
-  std::span<std::byte> allocate(std::size_t size);
-
   /// Copies a table that has been walked, but for its leaves and nodes. It must outlive this one.
   void copy_from(const table& other);
 
@@ -223,9 +220,6 @@ class table {
 
  private:
   std::uint64_t inner_offset(std::uint32_t index) const;
-
-  std::mutex mutex_;
-  std::forward_list<host_memory> gathered_;
 };
 
 [[noreturn]] void throw_too_many_slots(const table& records, std::uint32_t record);

@@ -1,3 +1,4 @@
+#include <ferry/base/flag.h>
 #include <ferry/format/error.h>
 #include <ferry/walk/check_nodes.h>
 #include <ferry/walk/flow.h>
@@ -70,6 +71,19 @@ bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode) 
   }
 }
 
+/// Keeps nodes as a graph, if only whole objects are shared.
+bool walk_with_repeats(table& records, std::span<const root> roots, walk_mode mode) {
+  std::atomic<bool>& are_far = roots.front().type->has_far_repeats;
+  mode.marks = marking::nodes;
+  mode.keeps_nodes = true;
+  mode.nodes = node_search::nearby;
+  if (!are_far.load(std::memory_order_relaxed) && walk_if_apart(records, roots, mode)) return true;
+  mode.nodes = node_search::everywhere;
+  if (!walk_if_apart(records, roots, mode)) return false;
+  raise_flag(are_far);
+  return true;
+}
+
 void walk_exactly(table& records, std::span<const root> roots, const walk_mode& mode,
                   bool may_overlap) {
   start(records, roots);
@@ -111,10 +125,8 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
   apart.marks = may_overlap && !on_arena ? marking::all : marking::visited;
   const sharing last = first.last_sharing.load(std::memory_order_relaxed);
   if (last == sharing::none && walk_if_apart(records, roots, apart)) return;
-  walk_mode repeats = exact;
-  repeats.marks = marking::nodes;
-  repeats.keeps_nodes = apart.keeps_nodes && apart.has_nodes && last != sharing::any;
-  if (!repeats.keeps_nodes || !walk_if_apart(records, roots, repeats))
+  const bool may_be_graph = apart.keeps_nodes && apart.has_nodes && last != sharing::any;
+  if (!may_be_graph || !walk_with_repeats(records, roots, exact))
     walk_exactly(records, roots, exact, may_overlap);
   if (sharing_in(records) != last)
     first.last_sharing.store(sharing_in(records), std::memory_order_relaxed);

@@ -22,6 +22,7 @@ struct walk_mode {
   marking marks = marking::visited;
   bool keeps_leaves = false;  ///< Sheets keep leaves, or in an arena nothing, if they all can.
   bool keeps_nodes = false;   ///< Nodes make a graph, if they can.
+  node_search nodes = node_search::nowhere;
   bool finds_pools = true;
   bool has_bools = false;
   bool has_nodes = false;

@@ -15,35 +15,60 @@ namespace {
 constexpr std::uint32_t widest_level = 16;
 constexpr std::uint32_t longest_step = 1 << 14;
 
-/// Writes the records of a node's links, from `children` on, and queues those that are not null.
-/// Returns false if one is at fault.
-FERRY_INLINE bool write_links(table& records, const reader& links, const layout& type,
-                              std::uint32_t index, std::uint32_t children,
-                              raw_vector<std::uint32_t>& queue) {
-  const std::byte* const node = records[index].address;
-  const std::uint8_t flags = records[index].flags;
-  prefetch_at(node, prefetch_distance);
-  prefetch_at<true>(reinterpret_cast<const std::byte*>(&records[children]), prefetch_distance);
-  for (unsigned left = type.chain_slots; left != 0; left &= left - 1) {
-    const std::uint32_t child = children + std::countr_zero(left);
-    const slot& member = type.slots[child - children];
-    block record =
-        model_record(*member.site, records.arena_geometry, flow_below(flags, member, *member.site));
-    if (!links.read_link(node + member.offset[links.geometry()], type, record.address))
-      return false;
-    record.parent = index;
-    if (record.address != nullptr) {
+/// Writes the records of the links of one type's nodes.
+class link_writer {
+ public:
+  link_writer(table& records, const layout& type) : table_(records), type_(type) {
+    for (unsigned left = type.chain_slots; left != 0; left &= left - 1) {
+      const std::uint32_t index = std::countr_zero(left);
+      const slot& member = type.slots[index];
+      links_[size_++] = {model_record(*member.site, records.arena_geometry,
+                                      flow_below(block::flow, member, *member.site)),
+                         member.offset[reader_.geometry()], index,
+                         flow_below(0, member, *member.site)};
+    }
+  }
+
+  /// The node's records start at `children`. It queues the links that are not null, and returns
+  /// false if one is at fault.
+  FERRY_INLINE bool operator()(std::uint32_t node, std::uint32_t children,
+                               raw_vector<std::uint32_t>& queue) const {
+    const std::byte* const address = table_[node].address;
+    const std::uint8_t flags = table_[node].flags;
+    prefetch_at(address, prefetch_distance);
+    for (const link& next : std::span(links_.data(), size_)) {
+      const std::byte* target = nullptr;
+      if (!reader_.read_link(address + next.offset, type_, target)) return false;
+      block& record = table_[children + next.index];
+      prefetch_at<true>(reinterpret_cast<const std::byte*>(&record), prefetch_distance);
+      record = next.model;
+      record.parent = node;
+      record.flags = (flags & next.model.flags) | next.given;
+      table_.uniform_flow &= record.has(block::flow);
+      if (target == nullptr) continue;
+      record.address = target;
       record.count = 1;
       record.state = state::placed;
-      if (records.side.what != side::host)
-        record.offset = record.address - records.side.arena.data();
-      queue.push_back(child);
+      if (table_.side.what != side::host) record.offset = target - table_.side.arena.data();
+      queue.push_back(children + next.index);
     }
-    records[child] = record;
-    records.uniform_flow &= record.has(block::flow);
+    return true;
   }
-  return true;
-}
+
+ private:
+  struct link {
+    block model;
+    std::uint64_t offset;
+    std::uint32_t index;
+    std::uint8_t given;  ///< The flags that it has whatever its holder's are.
+  };
+
+  table& table_;
+  const layout& type_;
+  reader reader_{table_};
+  std::size_t size_ = 0;
+  std::array<link, most_leaf_slots> links_;
+};
 
 }  // namespace
 
@@ -77,13 +102,13 @@ bool walker::follow_chain(expander& alone) {
       table_, {next_, old_size}, [&](std::uint32_t i) { return &table_[i].type() == type; });
   const std::size_t first_new = queue.size();
   extend(room);
-  const reader links(table_);
+  const link_writer write_links(table_, *type);
   std::uint32_t children = old_size;
   std::size_t visited = 0;
   for (; visited != most && queue.size() - visited - 1 < widest_level; ++visited) {
     const std::uint32_t index = queue[visited];
     const std::size_t queued = queue.size();
-    const bool is_sound = write_links(table_, links, *type, index, children, queue);
+    const bool is_sound = write_links(index, children, queue);
     if (is_sound &&
         !(mode_.drops_duplicates && duplicates_.drop(index, offered_ + alone.pending() + queued))) {
       table_[index].link = std::exchange(children, children + slots);

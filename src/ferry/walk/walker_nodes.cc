@@ -19,7 +19,7 @@ void walker::expand_sheets_and_nodes() {
   table_.nodes_begin = table_.full_size();
   if (has_graph) {
     start_graph(table_, std::move(seeds));
-    has_stopped_ = !find_nodes(table_, first_, mode_.drops_duplicates, mode_.seen);
+    has_stopped_ = !find_nodes(table_, first_, mode_.nodes, mode_.seen);
   } else {
     expand_seeds(seeds);
     expand_records(false);
