@@ -16,6 +16,14 @@ cc_library(
     ],
 )
 
+# The part of that which the fuzzers use too.
+cc_library(
+    name = "letter",
+    hdrs = ["support/letter.h"],
+    visibility = ["//tests/fuzz:__pkg__"],
+    deps = ["//:ferry"],
+)
+
 cc_library(
     name = "host_support",
     srcs = glob(

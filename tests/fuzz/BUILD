@@ -23,6 +23,7 @@ cc_library(
     ],
     deps = [
         "//:file",
+        "//tests:letter",
         "//tests/inspect:sample",
         "@xxhash",
     ],

@@ -10,6 +10,7 @@
 
 #include "tests/fuzz/mesh.h"
 #include "tests/inspect/sample.h"
+#include "tests/support/letter.h"
 
 namespace {
 
@@ -92,6 +93,8 @@ int main(int argc, char** argv) {
     const auto forks = pack_forks(has_cycle);
     write(forks.bytes(), folder / (has_cycle ? "open/cycle" : "open/tree"));
   }
+  const auto letter = ferry::pack(ferry::test::make_letter());
+  write(letter.bytes(), folder / "open/letter");
   const auto beads = pack_notes_and_beads();
   write(beads.bytes(), folder / "open/beads");
   ferry::save(beads, folder / "inspect/beads");

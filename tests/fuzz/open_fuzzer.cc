@@ -2,11 +2,13 @@
 
 #include <ferry/walk/reader.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/mesh.h"
+#include "tests/support/letter.h"
 
 namespace {
 
@@ -62,10 +64,23 @@ void read_mesh(const ferry::flat<Mesh>& mesh) {
   }
 }
 
-bool is_mesh(std::span<const std::byte> bytes) {
+/// A letter is small enough for a glance. What that accepts, a walk must too.
+void check_letter(std::span<const std::byte> bytes) {
+  using namespace ferry::detail;
+  ferry::open<ferry::test::Letter>(bytes);
+  try {
+    table records;
+    verify(bytes, root_type_of<ferry::test::Letter, void>(), {}, records);
+  } catch (const ferry::error&) {
+    std::abort();
+  }
+}
+
+template <class T>
+bool holds(std::span<const std::byte> bytes) {
   using namespace ferry::detail;
   return bytes.size() >= sizeof(header) &&
-         load<header>(bytes.data()).fingerprint == root_type_of<Mesh, void>().fingerprint;
+         load<header>(bytes.data()).fingerprint == root_type_of<T, void>().fingerprint;
 }
 
 }  // namespace
@@ -74,10 +89,13 @@ bool is_mesh(std::span<const std::byte> bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const fuzz::input input(data, size);
   try {
-    if (is_mesh(input.bytes())) {
+    if (holds<Mesh>(input.bytes())) {
       // Otherwise earlier inputs would decide which walk this one gets.
       ferry::detail::root_type_of<Mesh, void>().last_sharing = ferry::detail::sharing::none;
+      ferry::detail::root_type_of<Mesh, void>().has_far_repeats = false;
       read_mesh(*ferry::open<Mesh>(input.bytes()).root());
+    } else if (holds<ferry::test::Letter>(input.bytes())) {
+      check_letter(input.bytes());
     } else {
       fuzz::use(ferry::open<sample::Sample, sample::Limits>(input.bytes()));
     }

@@ -3,6 +3,7 @@
 #include <ferry/ferry.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -41,6 +42,38 @@ TEST(Nodes, GiveTheSamePlanAsRecords) {
       expect_same_plans(*data.all[0], threads, true);
     }
   }
+}
+
+struct Step {
+  Step* next;
+  Step* other;
+};
+FERRY_DESCRIBE(Step, ((next, other), ferry::one));
+
+struct Ends {
+  Step* first;
+  Step* last;
+};
+FERRY_DESCRIBE(Ends, ((first, last), ferry::one));
+
+TEST(Nodes, FindRepeatsThatAreNearWithoutASetAndFarOnesWithIt) {
+  std::vector<Step> steps(3000);
+  Ends ends{&steps.front(), &steps.back()};
+  std::atomic<bool>& are_far = ferry::detail::root_type_of<Ends, void>().has_far_repeats;
+  const auto starts_again = [&](auto other_of) {
+    for (std::size_t i = 0; i != steps.size(); ++i)
+      steps[i] = {&steps[(i + 1) % steps.size()], &steps[other_of(i) % steps.size()]};
+    are_far = false;
+    expect_same_plans(ends, 16);
+    const auto arena = ferry::pack(ends);
+    EXPECT_EQ(arena.stats().blocks, steps.size() + 1);
+    ferry::open<Ends>(arena.bytes());
+    return are_far.load();
+  };
+  EXPECT_FALSE(starts_again([&](std::size_t i) { return i + steps.size() - 1; }));
+  EXPECT_FALSE(starts_again([](std::size_t) { return 0; }));
+  EXPECT_FALSE(starts_again([](std::size_t i) { return i / 2; }));  // It soon gets wide.
+  EXPECT_TRUE(starts_again([](std::size_t i) { return i == 2900 ? 100 : i; }));
 }
 
 struct Owner {

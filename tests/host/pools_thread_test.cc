@@ -105,6 +105,7 @@ FERRY_DESCRIBE(Uneven, numbers, parts, others);
 
 TEST(Pools, AreStillSharedIfALaterSheetNeedsRecords) {
   Uneven uneven{std::vector<int>(100), {}, std::vector<Aligned>(100, {64, {1}})};
+  uneven.others[90].alignment = 32;
   for (int& number : uneven.numbers) uneven.parts.emplace_back(&number, 1);
   expect_same_plans(uneven, 1, false, false);
   const auto arena = ferry::pack(uneven);

@@ -1,7 +1,7 @@
 #include <ferry/cuda/partial.h>
 #include <ferry/cuda/picked_arena.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/reader.h>
-#include <ferry/walk/walk.h>
 
 #include <memory>
 #include <utility>
@@ -141,7 +141,8 @@ class pick_reader {
       for (const auto& [part, member] : resized) {
         const host_operations& host = table_[part->record].site().host;
         if (host.resize == nullptr) throw_changed(table_, part->record, "on the device");
-        if (part->last > host.get(member).room) growths.push_back(host.prepare(member, part->last, cutter));
+        if (part->last > host.get(member).room)
+          growths.push_back(host.prepare(member, part->last, cutter));
       }
     } catch (...) {
       for (const auto& growth : growths) growth->undo();

@@ -4,6 +4,7 @@
 #include <ferry/layout/site.h>
 
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <memory>
 #include <type_traits>
@@ -114,6 +115,28 @@ concept bit_container = !std::is_lvalue_reference_v<decltype(*std::begin(
     std::declval<std::add_lvalue_reference_t<elements_of<C>>>()))>;
 
 template <class C>
+void gather_values(const void* member, void* out, unsigned) {
+  auto* next = static_cast<std::byte*>(out);
+  for (const held<C>& value : container<C>::elements(host_member<C>(member))) {
+    std::memcpy(next, std::addressof(value), sizeof(value));
+    next += sizeof(value);
+  }
+}
+
+template <class C>
+void scatter_values(void* member, const void* values) {
+  const auto* next = static_cast<const std::byte*>(values);
+  for (auto&& value : container<C>::elements(host_member<C>(member))) {
+    if constexpr (bit_container<C>) {
+      value = *next != std::byte{0};
+    } else {
+      std::memcpy(std::addressof(value), next, sizeof(value));
+    }
+    next += sizeof(held<C>);
+  }
+}
+
+template <class C, bool ByValue = false>
 constexpr host_operations sequence_operations() {
   host_operations host{.get = get_sequence<C>};
   if constexpr (contiguous<C>) host.get_column = get_column<get_sequence<C>, true>;
@@ -123,14 +146,9 @@ constexpr host_operations sequence_operations() {
       container<C>::resize(host_member<C>(c), count);
     };
   }
-  if constexpr (bit_container<C>) {
-    host.gather = [](const void* c, void* out, unsigned) {
-      auto* next = static_cast<bool*>(out);
-      for (const bool bit : container<C>::elements(host_member<C>(c))) *next++ = bit;
-    };
-    host.scatter = [](void* c, const bool* values) {
-      for (auto bit : container<C>::elements(host_member<C>(c))) bit = *values++;
-    };
+  if constexpr (bit_container<C> || ByValue) {
+    host.gather = gather_values<C>;
+    host.scatter = scatter_values<C>;
   } else if constexpr (!contiguous<C>) {
     host.gather = [](const void* c, void* out, unsigned) {
       auto* next = static_cast<const void**>(out);

@@ -82,6 +82,7 @@ constexpr site site_for(storage how, layout_finder target, const host_operations
               .travels = Source::rule::travels,
               .names = Source::names,
               .rule_varies = Source::varies,
+              .reads_index = Source::reads_index,
               .find_target = target,
               .host = host};
   if constexpr (!Source::is_blank()) result.evaluate = evaluate<Source>;

@@ -138,6 +138,13 @@ const layout& reflect_sequence() {
   only.copies_to_grow = contiguous<C> && !movable_without_fail<held<C>>;
   only.terminated = kind_is<C, kind::string>;
   only.is_compact = Source::rule::kind == shape::compact;
+  if constexpr (has_nodes && std::is_trivially_copyable_v<held<C>> && !std::is_const_v<held<C>> &&
+                std::is_same_v<typename Flat::value_type, held<C>>) {
+    site values = only;
+    values.find_target = element;
+    values.host = sequence_operations<C, true>();
+    only.by_value = &enrol({&values, 1});
+  }
   const char* const name = only.is_compact ? "compact_vector" : "vector";
   return slot_layout(outline_of<C, Flat>(), only.terminated ? "string" : name, {&only, 1});
 }

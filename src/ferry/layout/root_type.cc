@@ -56,6 +56,8 @@ class explorer {
     }
     for (const site& alternative : alternatives_of(type)) {
       if (alternative.target == nullptr) alternative.target = &alternative.find_target();
+      if (const site* twin = alternative.by_value; twin != nullptr && twin->target == nullptr)
+        twin->target = &twin->find_target();
       text += static_cast<char>('a' + static_cast<int>(alternative.storage));
       text += (alternative.read_only ? "const " : " ") + spell(*alternative.target) + ';';
     }
@@ -104,6 +106,7 @@ const root_type& build(const layout& (*root)(), const layout& (*context)()) {
   for (const layout* type : result->layouts) {
     for (const site& how : alternatives_of(*type)) {
       result->has_pointers |= how.storage <= storage::unique;
+      result->borrows_values |= how.borrows() && how.target->pointer_free;
       if (how.storage > storage::weak && (type->may_share_state || how.target->may_share_state))
         result->resizes_on_threads = false;
     }

@@ -36,8 +36,9 @@ struct root_type {
   std::vector<const layout*> layouts;  ///< The root's first, and each once.
   std::vector<pooled_type> pooled;
   std::uint64_t fingerprint = 0;
-  bool borrows = false;   ///< Two slots may lead to the same memory.
-  bool is_named = false;  ///< A rule reads `root`.
+  bool borrows = false;         ///< Two slots may lead to the same memory.
+  bool borrows_values = false;  ///< One of those may lead to a type with no pointers.
+  bool is_named = false;        ///< A rule reads `root`.
   bool has_keys = false;
   bool has_bools = false;
   bool has_opaque = false;

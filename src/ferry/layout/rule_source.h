@@ -32,6 +32,7 @@ struct no_source {
   static constexpr bool is_blank() { return true; }
   static constexpr unsigned names = 0;
   static constexpr bool varies = false;
+  static constexpr bool reads_index = false;
   static constexpr std::size_t level = 0;
 };
 
@@ -73,6 +74,7 @@ template <class T, class Entry, class Environment>
 struct entry_source {
   static constexpr unsigned names = Entry::names;
   static constexpr bool varies = names != 0;
+  static constexpr bool reads_index = false;
   static constexpr std::size_t level = 0;
 
   static_assert((names & names_parent) == 0 || !std::is_void_v<typename Environment::holder>,
@@ -119,8 +121,10 @@ struct element_source {
   using rule = std::conditional_t<Through, typename Outer::rule, inner_rule<typename Outer::rule>>;
   static constexpr bool is_blank() { return Through && Outer::is_blank(); }
   static constexpr unsigned names = Outer::names;
-  static constexpr bool varies =
-      Outer::varies || !(Through || requires { Outer::rule::inner_type::kind; });
+  static constexpr bool reads_index =
+      Step == step::block ? !(Through || requires { Outer::rule::inner_type::kind; })
+                          : Outer::reads_index;
+  static constexpr bool varies = Outer::varies || reads_index;
   static constexpr std::size_t level =
       Step == step::block ? 0 : Outer::level + (Step == step::fixed_array ? 1 : 0);
 
@@ -159,25 +163,43 @@ struct store_result {
   template <class Rule>
   FERRY_INLINE void operator()(const Rule& rule) const {
     const rule_values& values = rule.values;
-    out.last = {values.count.value(),  values.capacity.value(),
-                values.choice.value(), values.alignment.value(),
-                values.array,          values.has_capacity,
-                values.or_null};
-    *out.counts++ = out.last.count;
-    if (values.has_capacity) *out.capacities++ = out.last.capacity;
-    out.low_bits |= static_cast<std::uint64_t>(out.last.alignment) - 1;
+    last = {values.count.value(),  values.capacity.value(),
+            values.choice.value(), values.alignment.value(),
+            values.array,          values.has_capacity,
+            values.or_null};
+    *out.counts++ = last.count;
+    if (values.has_capacity) *out.capacities++ = last.capacity;
+    out.any_alignment |= last.alignment;
+    out.every_alignment &= last.alignment;
+    out.all_may_be_null &= last.or_null;
   }
 
   rule_results& out;
+  rule_result& last;
 };
 
+/// It copies field by field, because a copy of a whole struct goes through the stack and stalls.
 template <class Source>
 void evaluate(scope& in, const strided& elements, const slot& member, rule_results& out) {
-  rule_results in_registers = out;
+  rule_results all{out.counts, out.capacities};
+  rule_result last;
   elements.each([&](const frame& element) FERRY_INLINE_LAMBDA {
-    Source::with(in, {&element, &member}, store_result{in_registers});
+    Source::with(in, {&element, &member}, store_result{all, last});
   });
-  out = in_registers;
+  out.counts = all.counts;
+  out.capacities = all.capacities;
+  out.any_alignment = all.any_alignment;
+  out.every_alignment = all.every_alignment;
+  out.all_may_be_null = all.all_may_be_null;
+  if (rule_result* const result = out.last) {
+    result->count = last.count;
+    result->capacity = last.capacity;
+    result->choice = last.choice;
+    result->alignment = last.alignment;
+    result->array = last.array;
+    result->has_capacity = last.has_capacity;
+    result->or_null = last.or_null;
+  }
 }
 
 }  // namespace ferry::detail

@@ -54,7 +54,10 @@ struct spot {
   const frame* in;
   std::uint64_t offset;
 
-  const std::byte* address() const { return in->element + offset; }
+  const std::byte* address() const {
+    return reinterpret_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(in->element) +
+                                              offset);
+  }
   spot operator+(measure distance) const;
 };
 

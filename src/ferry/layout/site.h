@@ -20,7 +20,7 @@ enum class storage : std::uint8_t {
   shared,
   unique,
   sequence,  ///< A contiguous container.
-  gathered,  ///< Any other container. Its block is an array of `node` slots, or of bools.
+  gathered,  ///< Any other container. Its block is an array of `node` slots, or of values.
   node,      ///< An element of a gathered container: a pointer on the host, inline in an arena.
   choice,    ///< An optional or a variant, inline on both sides.
   when,      ///< A member of a union, likewise.
@@ -51,9 +51,11 @@ struct rule_result {
 /// A rule's numbers for many objects. The pointers move on as they are filled.
 struct rule_results {
   std::uint64_t* counts;
-  std::uint64_t* capacities;   ///< Only of those that have one.
-  std::uint64_t low_bits = 0;  ///< Those that some alignment asks to be zero.
-  rule_result last = {};
+  std::uint64_t* capacities;        ///< Only of those that have one.
+  rule_result* last = nullptr;      ///< If not null, it gets all the last one's numbers.
+  std::uint64_t any_alignment = 0;  ///< The bits that some alignment has,
+  std::uint64_t every_alignment = ~std::uint64_t{0};  ///< and those that all have.
+  bool all_may_be_null = true;
 };
 
 /// What a host pointer or container says of itself.
@@ -104,9 +106,10 @@ struct host_operations {
   void (*get_column)(const strided& elements, std::uint64_t offset, const std::byte** addresses,
                      std::uint64_t* counts) = nullptr;
 
-  /// Writes the address of each element, in arena order, or the value of each bool.
+  /// Writes the address of each element, in arena order, or else its value. Only
+  /// values are scattered.
   void (*gather)(const void* member, void* out, unsigned threads) = nullptr;
-  void (*scatter)(void* member, const bool* values) = nullptr;
+  void (*scatter)(void* member, const void* values) = nullptr;
 
   /// Gives a container at least `count` elements, or a choice the alternative and count given.
   change_ptr (*prepare)(void* member, std::uint64_t count, slab_cutter& memory) = nullptr;
@@ -153,6 +156,7 @@ struct site {
   std::uint8_t alternatives = 1;
   std::uint8_t choice = 0;
   bool rule_varies = false;          ///< Its rule may differ from one object to the next.
+  bool reads_index = false;          ///< Its rule is a function of its element's index.
   bool is_plain = false;             ///< It comes to one address and one count, of one type.
   bool starts_with_address = false;  ///< A pointer whose first word, on the host, is its target.
   bool read_only = false;            ///< The target is const.
@@ -169,6 +173,9 @@ struct site {
   bool copies_to_grow = false;   ///< A vector whose elements cannot be moved, only copied.
   std::uint32_t payload = 0;     ///< Where a choice's value starts, in an arena.
 
+  /// A site for the same gathered container that copies its values, and so needs no record for
+  /// each. It serves if they are dense, and nothing can point at them.
+  const site* by_value = nullptr;
   const layout& (*find_target)() = nullptr;
   host_operations host = {};
 

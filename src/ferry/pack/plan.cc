@@ -100,17 +100,21 @@ bool plan::has_roots(std::span<const root> roots) const {
   });
 }
 
-bool plan::matches(std::span<const root> roots) const {
+bool plan::matches(std::span<const root> roots, match wanted) const {
   if (!has_roots(roots)) return false;
-  const bool has_same_records = replay(table_, [this] {
-    return [this, host = reader(table_)](const rows& elements) mutable {
+  const auto is_same = [this, wanted](const extent& now, const block& then) {
+    const bool compares_values = wanted == match::for_writing && now.site->host.scatter != nullptr;
+    return is_unchanged(table_, now, then) &&
+           (now.capacity == 0 || now.alignment <= then.alignment()) &&
+           (!compares_values || has_same_elements(table_, now, then));
+  };
+  const bool has_same_records = replay(table_, [&] {
+    return [&, host = reader(table_)](const rows& elements) mutable {
       for (std::uint32_t s = 0; s != elements.type->slots.size(); ++s) {
         if (column_is_unchanged(host, table_, elements, s)) continue;
         for (std::size_t i = 0; i != elements.size; ++i) {
-          const extent now = host.read(elements.frames[i], elements.type->slots[s]);
-          const block& then = table_[elements.children[i] + s];
-          if (!is_unchanged(table_, now, then) ||
-              (now.capacity != 0 && now.alignment > then.alignment()))
+          if (!is_same(host.read(elements.frames[i], elements.type->slots[s]),
+                       table_[elements.children[i] + s]))
             return false;
         }
       }

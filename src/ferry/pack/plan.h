@@ -56,9 +56,11 @@ class plan {
   /// Whether `roots` are the ones planned for. It does not look inside them.
   bool has_roots(std::span<const root> roots) const;
 
-  /// Whether `roots` still lead to the same memory, so that the plan can be written again. It may
-  /// say no when they do.
-  bool matches(std::span<const root> roots) const;
+  /// A plan keeps the values that it has gathered, and can be written only while they are current.
+  enum class match : std::uint8_t { for_writing, shape };
+
+  /// Whether `roots` still lead to the same memory. It may say no when they do.
+  bool matches(std::span<const root> roots, match wanted = match::for_writing) const;
 
   /// Writes the first `regions().upload_end` bytes of the arena. The rest should be zero.
   void write(std::byte* out, std::uintptr_t device_address = 0) const;

@@ -7,16 +7,6 @@ namespace ferry::detail {
 
 namespace {
 
-bool has_same_elements(const table& records, const extent& now, const block& then) {
-  const std::uint64_t bytes = now.count * now.site->target->size[host_geometry];
-  if (bytes == 0) return true;
-  alignas(void*) std::array<std::byte, 512> few;
-  const host_memory many = bytes > few.size() ? host_memory(bytes) : host_memory();
-  std::byte* const gathered = bytes > few.size() ? many.data() : few.data();
-  now.site->host.gather(now.address, gathered, records.threads);
-  return std::memcmp(gathered, then.address, bytes) == 0;
-}
-
 /// Whether each object with slots in a range is still pointed at, if what leads to it is in the
 /// range too.
 bool are_still_chained(const table& records, wave range) {
@@ -35,6 +25,16 @@ bool are_still_chained(const table& records, wave range) {
 
 }  // namespace
 
+bool has_same_elements(const table& records, const extent& now, const block& then) {
+  const std::uint64_t bytes = now.count * now.site->target->size[host_geometry];
+  if (bytes == 0) return true;
+  alignas(void*) std::array<std::byte, 512> few;
+  const host_memory many = bytes > few.size() ? host_memory(bytes) : host_memory();
+  std::byte* const gathered = bytes > few.size() ? many.data() : few.data();
+  now.site->host.gather(now.address, gathered, records.threads);
+  return std::memcmp(gathered, then.address, bytes) == 0;
+}
+
 bool is_unchanged(const table& records, const extent& now, const block& then) {
   const bool is_gathered = now.site->storage == storage::gathered;
   // A retry may have given a container more capacity than its rule does.
@@ -45,7 +45,8 @@ bool is_unchanged(const table& records, const extent& now, const block& then) {
                               : is_gathered || now.address == then.address;
   return same_place && now.count == then.count && has_room && now.site->id == then.site_id &&
          now.null == (then.state == state::null) &&
-         (!is_gathered || has_same_elements(records, now, then));
+         (!is_gathered || now.site->host.scatter != nullptr ||
+          has_same_elements(records, now, then));
 }
 
 bool is_still_pointed_at(const table& records, std::uint32_t index) {
@@ -85,16 +86,16 @@ bool column_is_unchanged(reader& host, const table& records, const rows& element
   const slot& member = elements.type->slots[index];
   column now;
   if (!host.read_column(elements.elements(), member, now)) return false;
-  const bool is_array = member.site->shape == shape::array;
   std::uint64_t differs = 0;
   for (std::size_t i = 0; i != elements.size; ++i) {
     const block& then = records[elements.children[i] + index];
     __builtin_prefetch(&then + select_length);
-    differs |= (now.count[i] ^ then.count) | then.spare |
-               std::uint64_t{now.address[i] != then.address} |
-               std::uint64_t{is_array && then.state == state::null};
+    differs |=
+        (now.count[i] ^ then.count) | then.spare | std::uint64_t{now.address[i] != then.address};
   }
-  return differs == 0 && have_same_choices(records, elements, index, now);
+  for (std::size_t i = 0; now.alignment != 1 && i != elements.size; ++i)
+    differs |= now.alignment > records[elements.children[i] + index].alignment() ? now.count[i] : 0;
+  return differs == 0 && have_same_states(records, elements, index, now);
 }
 
 }  // namespace ferry::detail

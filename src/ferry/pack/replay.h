@@ -13,7 +13,10 @@
 
 namespace ferry::detail {
 
-/// Whether a host slot leads to what its record says.
+/// Whether a gathered container gives what its record has.
+bool has_same_elements(const table& records, const extent& now, const block& then);
+
+/// Whether a host slot leads to what its record says. Values that were gathered may differ.
 bool is_unchanged(const table& records, const extent& now, const block& then);
 
 /// Whether slot `index` of all these host elements is plain and unchanged. If not, ask about each.

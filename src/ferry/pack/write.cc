@@ -47,7 +47,10 @@ class writer {
     const std::uint64_t rest = (work.last - filled) * size;
     if (!type.dense) {
       if (gap != 0) zero_bytes(start - gap, gap);
-      add_elements(record, work.first, filled);
+      const bool is_long =
+          filled - work.first >= column_length / 4 && size <= output_stream::most_reserved / 4;
+      type.pointer_free&& is_long ? copy_and_blank(record, work.first, filled)
+                                  : add_elements(record, work.first, filled);
       if (rest != 0) zero_bytes(start + filled * size, rest);
       return;
     }
@@ -68,6 +71,33 @@ class writer {
     if (size <= copy_order::most_zeros) return size;
     std::memset(start, 0, size);
     return 0;
+  }
+
+  /// For elements that are the same on both sides but for their blanks.
+  void copy_and_blank(const block& record, std::uint64_t first, std::uint64_t last) {
+    const layout& type = record.type();
+    const std::uint64_t size = type.size[to_];
+    const std::uint64_t most = output_stream::most_reserved / 4 / size * size;
+    for (std::uint64_t at = first * size; at < last * size; at += most) {
+      const std::uint64_t bytes = std::min(most, last * size - at);
+      std::byte* const out = structs_.reserve(out_ + record.offset + at, bytes);
+      for (std::uint64_t line = 0; line < bytes; line += 64)
+        prefetch_at(record.address, at + prefetch_distance + line);
+      std::memcpy(out, record.address + at, bytes);
+      write_blanks(type, [&](auto visit) FERRY_INLINE_LAMBDA {
+        for (std::byte* to = out; to != out + bytes; to += size) visit(to, nullptr);
+      });
+    }
+  }
+
+  template <class EachRow>
+  FERRY_INLINE void write_blanks(const layout& type, EachRow each_row) const {
+    for (const run& blank : type.blanks[to_]) {
+      with_size(blank.size, [&, at = blank.offset[to_]](auto size) FERRY_INLINE_LAMBDA {
+        each_row([&](std::byte* to, const std::byte*)
+                     FERRY_INLINE_LAMBDA { zero_bytes(to + at, size); });
+      });
+    }
   }
 
   FERRY_INLINE void add_elements(const block& record, std::uint64_t first, std::uint64_t last) {
@@ -119,12 +149,7 @@ class writer {
     const auto each_row = [&, count = rows.size](auto visit) FERRY_INLINE_LAMBDA {
       for (std::size_t i = 0; i != count; ++i) visit(out + rows.offset[i], rows.from[i]);
     };
-    for (const run& blank : rows.type->blanks[to_]) {
-      with_size(blank.size, [&, at = blank.offset[to_]](auto size) FERRY_INLINE_LAMBDA {
-        each_row([&](std::byte* to, const std::byte*)
-                     FERRY_INLINE_LAMBDA { zero_bytes(to + at, size); });
-      });
-    }
+    write_blanks(*rows.type, each_row);
     copy_runs(*rows.type, sends, to_, host_geometry, each_row);
     std::uint32_t index = 0;
     for (const slot& member : rows.type->slots) {
@@ -172,21 +197,42 @@ class writer {
     return reader(table_).cursor(child) * table_[child].type().size[to_];
   }
 
+  FERRY_INLINE static void write_tag(std::byte* at, const block& value) {
+    const site& chosen = value.site();
+    if (chosen.storage == storage::choice)
+      store<std::uint8_t>(at, chosen.optional ? value.count : chosen.choice);
+  }
+
+  /// An absent value is copied over itself, which saves a branch that would be mispredicted.
+  void write_dense_choices(const elements& rows, const slot& member, std::uint32_t index,
+                           std::byte* out) const {
+    for (std::size_t i = 0; i != rows.size; ++i) {
+      const block& child = table_[rows.children[i] + index];
+      std::byte* const at = out + rows.offset[i] + member.offset[to_];
+      write_tag(at, child);
+      std::byte* const value = at + member.site->payload;
+      const std::uintptr_t from = choose(both(child.count != 0, child.has(sends)),
+                                         reinterpret_cast<std::uintptr_t>(child.address),
+                                         reinterpret_cast<std::uintptr_t>(value));
+      with_size(child.type().size[to_], [&](auto size) FERRY_INLINE_LAMBDA {
+        std::memmove(value, reinterpret_cast<const void*>(from), size);
+      });
+    }
+  }
+
   /// The slot is one of the type's blanks, and so is zero by now.
   void write_nested(const elements& rows, const slot& member, std::uint32_t index, std::byte* out) {
+    const auto is_dense = [](const site& how) { return how.target->dense; };
+    if (member.site->storage != storage::node &&
+        std::ranges::all_of(std::span(member.site, member.site->alternatives), is_dense))
+      return write_dense_choices(rows, member, index, out);
     elements values;
     for (std::size_t i = 0; i != rows.size; ++i) {
       const block& child = table_[rows.children[i] + index];
       const site& chosen = child.site();
       const std::uint64_t offset = rows.offset[i] + member.offset[to_];
-      if (chosen.storage == storage::choice) {
-        store<std::uint8_t>(out + offset, chosen.optional ? child.count : chosen.choice);
-      }
+      write_tag(out + offset, child);
       if (child.count == 0 || (!child.has(sends) && chosen.target->slots.empty())) continue;
-      if (chosen.storage != storage::node && chosen.target->dense) {
-        copy_bytes(out + offset + chosen.payload, child.address, chosen.target->size[to_]);
-        continue;
-      }
       if (values.type != chosen.target && values.size != 0) {
         write(values, out);
         values.size = 0;

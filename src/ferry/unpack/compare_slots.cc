@@ -48,12 +48,13 @@ class slot_check {
       prefetch_originals(table_, *member.site, {elements.children, elements.size}, index);
     }
     column now;
-    if (!arena_.read_column(flat.elements(), member, now)) return false;
-    if (member.site->storage == storage::choice) {
+    if (!arena_.read_column(flat.elements(), member, now) ||
+        !have_same_states(table_, elements, index, now))
+      return false;
+    if (member.site->nested()) {
       const auto count = [&](std::uint32_t first) { return table_[first + index].count; };
       return std::ranges::equal(std::span(elements.children, elements.size),
-                                std::span(now.count, elements.size), {}, count) &&
-             have_same_choices(table_, elements, index, now);
+                                std::span(now.count, elements.size), {}, count);
     }
     const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
     target_finder target_of(table_);
@@ -83,7 +84,8 @@ class slot_check {
       return note_length({&element, &member}, child, on_host, in_arena);
     }
     if (in_arena.site->host.scatter != nullptr && then.comes_back() && then.count != 0) {
-      found().bits.push_back({in_arena.site, address_of({&element, &member}), in_arena.address});
+      found().containers.push_back(
+          {in_arena.site, address_of({&element, &member}), in_arena.address});
     }
     if (in_arena.site->shape == shape::into) note_cursor(element, flat, member, on_host, in_arena);
     return true;

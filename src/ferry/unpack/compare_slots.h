@@ -24,8 +24,8 @@ struct moved_cursor {
   const std::byte* target;
 };
 
-/// A `vector<bool>`, whose elements cannot be copied as bytes.
-struct bit_vector {
+/// A container whose values are not one array on the host.
+struct scattered {
   const site* how;
   std::byte* member;
   const std::byte* values;
@@ -35,7 +35,7 @@ struct bit_vector {
 struct differences {
   std::vector<resized> arrays;
   std::vector<moved_cursor> cursors;
-  std::vector<bit_vector> bits;
+  std::vector<scattered> containers;
 };
 
 /// Compares the slots that have records, on the host and in an arena that was written from them.

@@ -69,7 +69,7 @@ std::vector<mirror> history_of(const plan& from, std::span<const root> roots) {
   std::vector<mirror> history =
       last.root == roots[0].address ? last.history : std::vector<mirror>{};
   lock.unlock();
-  if (!history.empty() && from.matches(roots)) history.clear();
+  if (!history.empty() && from.matches(roots, plan::match::shape)) history.clear();
   return history;
 }
 

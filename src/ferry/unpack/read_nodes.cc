@@ -1,8 +1,8 @@
 #include <ferry/pack/copy_runs.h>
 #include <ferry/pack/node_links.h>
 #include <ferry/unpack/read_nodes.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/reader.h>
-#include <ferry/walk/walk.h>
 
 #include <atomic>
 

@@ -3,11 +3,11 @@
 #include <ferry/pack/leaf_links.h>
 #include <ferry/unpack/copy_out.h>
 #include <ferry/unpack/read_sheets.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/leaves.h>
 #include <ferry/walk/read_leaves.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sheets.h>
-#include <ferry/walk/walk.h>
 
 #include <algorithm>
 #include <cstring>
@@ -38,17 +38,23 @@ bool have_same_links(const leaf_column& leaves, const layout& type, const side& 
 }
 
 /// Whether their rules give the counts of their leaves.
-bool have_same_counts(const leaf_column& leaves, const layout& type, reader& arena,
+bool have_same_counts(const leaf_column& leaves, const sheet& part, reader& arena,
                       const strided& rows) {
-  const std::size_t slots = type.slots.size();
+  const std::span<const slot> slots = part.type->slots;
   column found;
   found.may_grow = true;
   std::uint64_t differs = 0;
-  for (std::size_t s = 0; s != slots; ++s) {
-    if (type.slots[s].site->shape != shape::array) continue;
-    if (!arena.rule_column(rows, type.slots[s], found)) return false;
+  for (std::size_t s = 0; s != slots.size(); ++s) {
+    if (slots[s].site->shape != shape::array) continue;
+    if (!arena.rule_column(rows, slots[s], found) || !has_rules_of(part, s, found)) return false;
+    for (std::size_t row = 0, i = s; !leaves.is_regular() && i < leaves.size();
+         ++row, i += slots.size()) {
+      if (!leaves.is_null(i)) continue;
+      if (!found.or_null || static_cast<std::int64_t>(found.count[row]) <= 0) return false;
+      found.count[row] = 0;
+    }
     const std::uint64_t* const capacity = found.grows ? found.capacity : found.count;
-    for (std::size_t row = 0, i = s; i < leaves.size(); ++row, i += slots) {
+    for (std::size_t row = 0, i = s; i < leaves.size(); ++row, i += slots.size()) {
       const auto [count, spare] = leaves.sizes(i);
       differs |= (found.count[row] ^ count) | (capacity[row] ^ (count + spare));
     }
@@ -132,7 +138,7 @@ bool sheet_reader::check(const sheet& part) try {
     const std::byte* const start = flat.starts[0].element;
     leaves.advance(count);
     if (!have_same_links(leaves, type, arena_, part.offset + row * type.size[in]) ||
-        !have_same_counts(leaves, type, arena, flat)) {
+        !have_same_counts(leaves, part, arena, flat)) {
       return false;
     }
     if (!block::comes_back(part.flow)) continue;

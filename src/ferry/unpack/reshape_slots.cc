@@ -163,9 +163,9 @@ FERRY_INLINE std::byte* reshaper::resize(agenda& next, host_slot at, const conte
   std::byte* const result = how.storage == storage::gathered
                                 ? gather(next, how, at.member, std::max(old.count, count))
                                 : static_cast<std::byte*>(const_cast<void*>(elements));
-  const bool has_bits = how.host.scatter != nullptr;
-  if (count < old.count || has_bits)
-    next.changes.finish(how, at.member, count, has_bits ? result : nullptr);
+  const bool scatters = how.host.scatter != nullptr;
+  if (count < old.count || scatters)
+    next.changes.finish(how, at.member, count, scatters ? result : nullptr);
   return result;
 }
 
@@ -191,7 +191,8 @@ std::byte* reshaper::open_map(agenda& next, host_slot at, std::uint64_t old_coun
   return reinterpret_cast<std::byte*>(const_cast<void**>(nodes));
 }
 
-std::byte* reshaper::gather(agenda& next, const site& how, const std::byte* member, std::uint64_t count) {
+std::byte* reshaper::gather(agenda& next, const site& how, const std::byte* member,
+                            std::uint64_t count) {
   if (count == 0) return nullptr;
   std::byte* const out = next.changes.memory.take(count * how.target->size[host_geometry]);
   how.host.gather(member, out, 1);

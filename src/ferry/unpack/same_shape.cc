@@ -4,9 +4,9 @@
 #include <ferry/unpack/read_nodes.h>
 #include <ferry/unpack/read_sheets.h>
 #include <ferry/unpack/same_shape.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/reader.h>
 #include <ferry/walk/sweep.h>
-#include <ferry/walk/walk.h>
 
 #include <algorithm>
 #include <forward_list>
@@ -103,8 +103,8 @@ class same_shape_reader {
     });
     for (const differences& found : found_) {
       for (const moved_cursor& cursor : found.cursors) store(cursor.member, cursor.target);
-      for (const bit_vector& next : found.bits) {
-        next.how->host.scatter(next.member, reinterpret_cast<const bool*>(next.values));
+      for (const scattered& next : found.containers) {
+        next.how->host.scatter(next.member, next.values);
       }
     }
   }

@@ -102,8 +102,7 @@ void transaction::complete(const container_step& container) {
   if (!container.finishes) return;
   const host_operations& host = container.how->host;
   if (host.resize != nullptr) host.resize(container.member, container.count);
-  if (container.address != nullptr)
-    host.scatter(container.member, static_cast<const bool*>(container.address));
+  if (container.address != nullptr) host.scatter(container.member, container.address);
 }
 
 /// Inner ones go first, since an outer one may move or destroy them.

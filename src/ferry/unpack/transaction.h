@@ -52,9 +52,10 @@ class transaction {
     links_.push_back({&how, member, target, count, owner});
   }
 
-  /// Shrinks a container to `count`, and then gives it these bits if they are not null.
-  void finish(const site& how, std::byte* member, std::uint64_t count, std::byte* bits = nullptr) {
-    containers_.push_back({&how, member, bits, count, nullptr, true});
+  /// Shrinks a container to `count`, and then gives it these values if they are not null.
+  void finish(const site& how, std::byte* member, std::uint64_t count,
+              std::byte* values = nullptr) {
+    containers_.push_back({&how, member, values, count, nullptr, true});
   }
 
   static constexpr std::size_t lists = 4;
@@ -98,7 +99,7 @@ class transaction {
   struct container_step {
     const site* how;
     std::byte* member;
-    const void* address;  ///< Of its elements before the change or, for `finish`, of its bits.
+    const void* address;  ///< Of its elements before the change or, for `finish`, of its values.
     std::uint64_t count;  ///< Likewise.
     detail::change* change = nullptr;  ///< Owned.
     bool finishes = false;

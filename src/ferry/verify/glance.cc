@@ -1,10 +1,10 @@
 #include <ferry/base/out_of_memory.h>
 #include <ferry/format/error.h>
 #include <ferry/verify/glance.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/partition.h>
 #include <ferry/walk/reader.h>
-#include <ferry/walk/walk.h>
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include <ferry/base/parallel.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/check_nodes.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/nodes.h>
 #include <ferry/walk/ranges.h>
 #include <ferry/walk/run_marker.h>
-#include <ferry/walk/walk.h>
 
 #include <algorithm>
 #include <atomic>

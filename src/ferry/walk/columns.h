@@ -42,19 +42,28 @@ struct column {
   const std::byte* address[column_length];
   std::uint64_t count[column_length];
   std::uint8_t choice[column_length];  ///< Set only for an optional or a variant.
+  std::uint64_t alignment;             ///< What the rule asks of all.
+  bool or_null;                        ///< The rule lets all be null.
+  std::uint64_t nulls;    ///< A bit for each array that is null for that reason. Its count is 0.
   bool may_grow = false;  ///< Set it to accept a rule with a capacity, on the host.
   bool grows = false;     ///< There is one, and `capacity` is filled.
   std::uint64_t capacity[column_length];
   address_range hull;  ///< In an arena, what all the blocks lie in. Reversed if there are none.
 };
 
-/// Whether the records of one slot of some rows have the alternatives that a column has.
-FERRY_INLINE bool have_same_choices(const table& records, const rows& elements, std::uint32_t index,
-                                    const column& found) {
+/// Whether the records of one slot of some rows have the null arrays and the alternatives that a
+/// column has.
+FERRY_INLINE bool have_same_states(const table& records, const rows& elements, std::uint32_t index,
+                                   const column& found) {
   const site& first = *elements.type->slots[index].site;
-  unsigned differs = 0;
+  const auto record = [&](std::size_t i) -> const block& {
+    return records[elements.children[i] + index];
+  };
+  std::uint64_t differs = found.nulls;
+  for (std::size_t i = 0; first.shape == shape::array && i != elements.size; ++i)
+    differs ^= choose(record(i).state == state::null, 1, 0) << i;
   for (std::size_t i = 0; first.alternatives > 1 && i != elements.size; ++i)
-    differs |= records[elements.children[i] + index].site_id ^ (first.id + found.choice[i]);
+    differs |= record(i).site_id ^ (first.id + found.choice[i]);
   return differs == 0;
 }
 

@@ -15,8 +15,8 @@ void expander::operator()(const rows& parents, std::uint64_t skipped) {
   for (const slot& member : parents.type->slots) {
     const bool is_wanted = (std::exchange(skipped, skipped >> 1) & 1) == 0;
     if (is_wanted && reader_.read_column(parents.elements(), member, found)) {
-      member.site->storage == storage::choice ? write_choices(parents, index, found)
- : write_column(parents, index, found);
+      member.site->storage >= storage::choice ? write_choices(parents, index, found)
+                                              : write_column(parents, index, found);
     } else if (is_wanted) {
       for (std::size_t i = 0; i != parents.size; ++i) {
         table_[parents.children[i] + index] = record(parents.frames[i], member);
@@ -33,8 +33,8 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, colum
   const site& how = *member.site;
   const auto live = static_cast<unsigned>(how.nested() ? state::nested : state::placed);
   const auto blank = static_cast<unsigned>(how.is_nullable() ? state::null : state::empty);
-  const std::uint64_t alignment_log =
-      std::countr_zero(how.target->alignment[table_.arena_geometry]);
+  const std::uint64_t natural = how.target->alignment[table_.arena_geometry];
+  const std::uint64_t alignment_log = std::countr_zero(std::max(natural, found.alignment));
   const std::uint8_t inherited = flow_below(block::flow, member, how);
   const std::uint8_t given =
       flow_below(0, member, how) | (on_arena_ && how.nested() ? block::embedded : 0);
@@ -70,9 +70,12 @@ void expander::write_column(const rows& parents, std::uint32_t slot_index, colum
     filled += is_filled;
     common &= flags;
   }
+  for (std::uint64_t left = found.nulls; left != 0; left &= left - 1)
+    records[parents.children[std::countr_zero(left)] + slot_index].state = state::null;
   common_flow_ &= common;
   if (found.grows) return add_capacities(parents, slot_index, found);
-  if (pools_.serves(how)) filled -= pool_column(parents, slot_index, found);
+  if (pools_.serves(how) && found.alignment <= natural)
+    filled -= pool_column(parents, slot_index, found);
   if (filled == 0) return;
   if (may_repeat(how, table_.side)) pending_ += filled;
   note_column(parents, slot_index, found, holder_size);
@@ -93,9 +96,18 @@ void expander::write_choices(const rows& parents, std::uint32_t slot_index, cons
     const std::uint8_t flags =
         (table_[parent].flags & inherited) | choose(is_filled, block::embedded, 0);
     table_[parents.children[i] + slot_index] = {
-        found.address[i], found.count[i], choose(on_arena_, offset, 0) & (2 * max_bytes - 1), 0,
-        alignment_log & 15, 0, parent, 0, chosen.id,
-        static_cast<state>(choose(is_filled, static_cast<unsigned>(state::nested), static_cast<unsigned>(state::empty))), flags};
+        found.address[i],
+        found.count[i],
+        choose(on_arena_, offset, 0) & (2 * max_bytes - 1),
+        0,
+        alignment_log & 15,
+        0,
+        parent,
+        0,
+        chosen.id,
+        static_cast<state>(choose(is_filled, static_cast<unsigned>(state::nested),
+                                  static_cast<unsigned>(state::empty))),
+        flags};
     common_flow_ &= flags;
   }
   const auto is_visited = [this](const site& how) { return needs_visit(*how.target, table_.side); };

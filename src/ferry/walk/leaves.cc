@@ -12,10 +12,12 @@
 namespace ferry::detail {
 namespace {
 
-leaf_kind kind_of(const slot& member, const sheet& part, bool is_growable, geometry in) {
+leaf_kind kind_of(const sheet& part, std::size_t index, geometry in) {
+  const slot& member = part.type->slots[index];
   const site& how = *member.site;
-  const block model = model_record(
-      how, in, flow_below(part.flow, member, how) | (is_growable ? block::growable : 0));
+  block model = model_record(
+      how, in, flow_below(part.flow, member, how) | (part.grows(index) ? block::growable : 0));
+  if (part.alignment(index) > model.alignment()) model.alignment_log = part.alignment_logs[index];
   block filled = model;
   filled.count = 1;
   const std::uint64_t size = how.target->size[in];
@@ -50,6 +52,7 @@ void spell_out(const table& records, const sheet& part, table& out) {
       record.parent = holder;
       record.count = found.sizes(i).count;
       record.spare = found.sizes(i).spare;
+      if (found.is_null(i)) record.state = state::null;
       const std::uint64_t offset = found.offset(i++);
       if (record.capacity() == 0) continue;
       record.offset = offset;
@@ -79,8 +82,7 @@ leaf_column::leaf_column(const table& records, const sheet& part)
       pooled_(part.pooled) {
   for (const group which : all_groups) tallies_[which].end = part.shares[which].start;
   for (std::size_t s = 0; s != slots_; ++s) {
-    leaf_kind& kind = kinds_[s] =
-        kind_of(part.type->slots[s], part, (part.growable >> s & 1) != 0, records.arena_geometry);
+    leaf_kind& kind = kinds_[s] = kind_of(part, s, records.arena_geometry);
     if ((part.pooled >> s & 1) != 0) {
       kind.pool = &records[part.pools[s]];
       kind.per_host_element = exact_divisor(kind.pool->type().size[host_geometry]);
@@ -93,11 +95,18 @@ leaf_column::leaf_column(const table& records, const sheet& part)
   }
 }
 
+FERRY_INLINE void leaf_column::place_empty(std::size_t i) {
+  offsets_[i] = empty_target;
+  bytes_[i] = 0;
+  has_empty_leaves_ = true;
+}
+
 void leaf_column::place_any(std::size_t i) {
   const leaf_kind& kind = kinds_[i % slots_];
   block record = kind.model;
   record.count = sizes(i).count;
   record.spare = sizes(i).spare;
+  if (record.capacity() == 0) return place_empty(i);
   tally& so_far = tallies_[group_of(record)];
   offsets_[i] = align_up(so_far.end, kind.low_bits + 1);
   bytes_[i] = record.count * kind.size;
@@ -132,9 +141,7 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
     }
     ++others;
     if (count == 0) {
-      offsets_[i] = empty_target;
-      bytes_[i] = 0;
-      has_empty_leaves_ = true;
+      place_empty(i);
     } else {
       main.end = end;
       place_any(i);
@@ -158,7 +165,8 @@ void leaf_column::place_in_pool(std::size_t slot) {
   for (std::size_t i = slot, size = size_, step = slots_; i < size; i += step) {
     const std::uint64_t index =
         kind.per_host_element(reinterpret_cast<std::uintptr_t>(all[i].address()) - begin);
-    offsets_[i] = choose(all[i].count() != 0, start + index * kind.size, empty_target);
+    offsets_[i] = choose(both(all[i].count() != 0, all[i].address() != nullptr),
+                         start + index * kind.size, empty_target);
     bytes_[i] = 0;
   }
 }

@@ -38,6 +38,10 @@ class leaf_column {
   std::size_t size() const { return size_; }
   const leaf* leaves() const { return &table_.leaves[first_]; }
   long_leaf sizes(std::size_t i) const { return table_.sizes_of_leaf(first_ + i); }
+  /// Whether it is a null array whose rule gave a count.
+  bool is_null(std::size_t i) const {
+    return leaves()[i].bits == leaf::is_long << leaf::address_bits;
+  }
   std::uint64_t offset(std::size_t i) const { return offsets_[i]; }
 
   /// Of its elements, without capacity or terminator. In a pool it has none of its own.
@@ -58,6 +62,7 @@ class leaf_column {
  private:
   template <bool Pads, bool Pools, class Kinds>
   void place(Kinds kinds);
+  void place_empty(std::size_t i);
   void place_in_pool(std::size_t slot);
   __attribute__((noinline)) void place_any(std::size_t i);
 

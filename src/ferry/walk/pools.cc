@@ -109,8 +109,10 @@ bool pool_set::assign(sheet& part, std::size_t slot) const {
 
 bool pool_set::assign(sheet& part) const {
   for (std::size_t s = 0; s != part.type->slots.size(); ++s) {
-    const bool grows = (part.growable >> s & 1) != 0;
-    if (!grows && serves(*part.type->slots[s].site) && !assign(part, s)) return false;
+    const site& how = *part.type->slots[s].site;
+    const bool is_usual =
+        !part.grows(s) && part.alignment(s) <= how.target->alignment[table_.arena_geometry];
+    if (is_usual && serves(how) && !assign(part, s)) return false;
   }
   return true;
 }

@@ -59,8 +59,7 @@ class leaf_reader {
     for (std::size_t row = 0; row < part_.rows; row += column_length) {
       const strided elements = rows_.take(part_.column_from(row));
       for (std::size_t s = 0; s != slots_; ++s) {
-        if (!host_.rule_column(elements, part_.type->slots[s], found_) ||
-            !sink_.accepts(s, found_.grows, row == 0) ||
+        if (!host_.rule_column(elements, part_.type->slots[s], found_) || !accepts(s, row == 0) ||
             !read(elements, part_.type->slots[s], first_ + row * slots_ + s)) {
           return false;
         }
@@ -72,6 +71,13 @@ class leaf_reader {
   }
 
  private:
+  /// Whether the rules of a column are like those of the sheet's first.
+  bool accepts(std::size_t slot, bool is_first) {
+    if (is_first) sink_.start(slot, found_);
+    return has_rules_of(part_, slot, found_) &&
+           (found_.alignment == 1 || !part_.type->points_at_leaves);
+  }
+
   bool read(const strided& elements, const slot& member, std::size_t first) {
     const site& how = *member.site;
     const std::uint64_t offset = member.offset[host_geometry];
@@ -103,6 +109,11 @@ class leaf_reader {
         found_.count[i] = leaf::is_long;
       }
     }
+    for (std::size_t i = 0; found_.or_null && i != size; ++i) {
+      const bool is_null =
+          both(load<std::uintptr_t>(addresses + i * stride) == 0, found_.count[i] != 0);
+      found_.count[i] = choose(is_null, leaf::is_long, found_.count[i]);
+    }
     if (take_short({addresses, stride, found_.count, size, first, slots_}, sink_))
       return sink_.is_content();
     for (std::size_t i = 0; i != size; ++i, first += slots_, addresses += stride) {
@@ -121,7 +132,8 @@ class leaf_reader {
     element.element += index % elements.length * elements.stride;
     element.index += index % elements.length;
     const extent found = host_.read(element, member);
-    if (found.capacity == 0 || found.capacity > block::none) return std::nullopt;
+    const bool is_null = found.null && found_.or_null;
+    if ((found.capacity == 0 && !is_null) || found.capacity > block::none) return std::nullopt;
     return long_leaf{static_cast<std::uint32_t>(found.count),
                      static_cast<std::uint32_t>(found.capacity - found.count)};
   }
@@ -138,9 +150,9 @@ class leaf_reader {
 struct keeper {
   static constexpr bool refuses_null = true;
 
-  bool accepts(std::size_t slot, bool grows, bool is_first) const {
-    if (is_first && grows) *growable |= 1 << slot;
-    return (*growable >> slot & 1) == grows;
+  void start(std::size_t slot, const column& first) const {
+    if (first.grows) part->growable |= 1 << slot;
+    part->alignment_logs[slot] = std::countr_zero(first.alignment);
   }
   void take(std::size_t index, leaf found) const { leaves[index] = found; }
   void take(std::size_t index, leaf found, long_leaf sizes) const {
@@ -151,13 +163,13 @@ struct keeper {
 
   leaf* leaves;
   long_leaf* long_leaves;
-  std::uint16_t* growable;
+  sheet* part;
 };
 
 struct comparer {
   static constexpr bool refuses_null = false;  // With elements, it equals no leaf.
 
-  bool accepts(std::size_t slot, bool grows, bool) const { return (growable >> slot & 1) == grows; }
+  static void start(std::size_t, const column&) {}
   void take(std::size_t index, leaf found) { differs |= leaves[index].bits ^ found.bits; }
   void take(std::size_t index, leaf found, long_leaf sizes) {
     take(index, found);
@@ -168,19 +180,18 @@ struct comparer {
 
   const leaf* leaves;
   const long_leaf* long_leaves;
-  std::uint16_t growable;
   std::uint64_t differs = 0;
 };
 
 }  // namespace
 
 bool read_leaves(const table& records, sheet& part) {
-  keeper sink{records.leaves.data(), records.long_leaves.data(), &part.growable};
+  keeper sink{records.leaves.data(), records.long_leaves.data(), &part};
   return leaf_reader(records, part, sink).run();
 }
 
 bool leaves_are_unchanged(const table& records, const sheet& part) {
-  comparer sink{records.leaves.data(), records.long_leaves.data(), part.growable};
+  comparer sink{records.leaves.data(), records.long_leaves.data()};
   return leaf_reader(records, part, sink).run();
 }
 

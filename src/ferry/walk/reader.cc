@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <string>
 
@@ -64,7 +63,7 @@ void reader::fail_too_long(position member) {
 
 std::uint64_t reader::alignment_of(position member, const rule_result& rule) {
   const auto alignment = static_cast<std::uint64_t>(rule.alignment);
-  if (!std::has_single_bit(alignment) || alignment > max_alignment) {
+  if (!is_valid_alignment(alignment)) {
     fail(member, "an alignment of " + to_string(rule.alignment), "use a power of two up to 4096");
   }
   return alignment;
@@ -142,8 +141,9 @@ void reader::count_array(position member, const rule_result& rule, extent& found
 
 std::uint64_t reader::units_of_text(const std::byte* text, const layout& type) const {
   const std::uint64_t unit = type.size[host_geometry];
-  const std::uint64_t limit =
-      side_.what == side::host ? max_bytes : (side_.arena.data() + side_.arena.size() - text) / unit;
+  const std::uint64_t limit = side_.what == side::host
+                                  ? max_bytes
+                                  : (side_.arena.data() + side_.arena.size() - text) / unit;
   const std::uint64_t length = table_->side.what == side::host
                                    ? text_length(text, unit, limit)
                                    : table_->texts.measure(text, unit, limit);
@@ -162,21 +162,25 @@ extent reader::read_slot(position member) {
   const std::byte* const address = member.in->element + member.at->offset[geometry()];
   if (first.nested()) return read_nested(member, first, address);
   if (first.shape != shape::unstated) return read_pointer(member, address);
-  if (side_.what == side::host) return read_host_container(member, first, address);
-  return first.is_compact ? read_compact(member, first, address)
-                          : read_flat_container(member, first, address);
+  const bool copies =
+      first.by_value != nullptr && table_->copies_values && first.by_value->target->dense;
+  const site& how = copies ? *first.by_value : first;
+  if (side_.what == side::host) return read_host_container(member, how, address);
+  return how.is_compact ? read_compact(member, how, address)
+                        : read_flat_container(member, how, address);
 }
 
 rule_result reader::evaluate(position member, const site& first) {
-  if (first.evaluate == nullptr) return {};
+  rule_result result;
+  if (first.evaluate == nullptr) return result;
   std::uint64_t unused = 0;
-  rule_results rule{&unused, &unused};
+  rule_results rule{&unused, &unused, &result};
   try {
     first.evaluate(*this, {{member.in, 1}}, *member.at, rule);
   } catch (const std::range_error& fault) {
     fail(member, fault.what(), "correct the members that the rule reads");
   }
-  return rule.last;
+  return result;
 }
 
 extent reader::read_pointer(position member, const std::byte* address) {
@@ -185,11 +189,12 @@ extent reader::read_pointer(position member, const std::byte* address) {
   const site& chosen = member.at->site[pointer.choice];
   extent found{static_cast<const std::byte*>(pointer.address), 1, 1, alignment_of(member, rule),
                &chosen};
-  if (chosen.is_void) return {.site = &chosen};
-  if (chosen.shape == shape::array) {
+  if (chosen.is_void) {
+    found = {.site = &chosen};
+  } else if (chosen.shape == shape::array) {
     count_array(member, rule, found);
   } else if (found.address == nullptr) {
-    return {.site = &chosen, .null = true};
+    found = {.site = &chosen, .null = true};
   } else if (chosen.shape == shape::c_string) {
     found.count = found.capacity = count_text(member, found);
   } else if (chosen.shape == shape::into) {

@@ -46,21 +46,21 @@ class reader final : public scope {
   /// Where a record's block is on this reader's side.
   FERRY_INLINE const std::byte* address_of(std::uint32_t record) const {
     return side_.what == table_->side.what ? (*table_)[record].address
-                                          : side_.arena.data() + table_->offset_of(record);
+                                           : side_.arena.data() + table_->offset_of(record);
   }
 
   /// Throws a ferry::error that names the member if the slot or its rule is at fault.
   extent read(const frame& element, const slot& member) {
-    frames_used_ = 0;
+    forget();
     return read_slot({&element, &member});
   }
 
-  /// Reads one slot of many elements, if each is a choice, or leads to a modest count of the slot's
-  /// one type with no capacity or alignment, and none is at fault. Otherwise it returns false, and
-  /// `read` must be asked about each.
+  /// Reads one slot of many elements, if each is one of some alternatives, or leads to a modest
+  /// count of the slot's one type with one alignment, and none is at fault. Otherwise it returns
+  /// false, and `read` must be asked about each.
   bool read_column(const strided& elements, const slot& member, column& out);
 
-  /// The first step of that: the counts and capacities that the slot's rule gives, if it has one.
+  /// The first step of that: the numbers that the slot's rule gives, if it has one.
   /// The counts are not yet checked.
   bool rule_column(const strided& elements, const slot& member, column& out);
 
@@ -91,6 +91,33 @@ class reader final : public scope {
   std::uintptr_t target(const spot& member) override;
 
  private:
+  struct followed_slot {
+    position from;
+    const std::byte* address;
+    std::uint64_t count;
+    std::uint64_t capacity;
+    const detail::site* site;
+  };
+
+  /// What rules have looked up last. Those of a column mostly ask for the same again.
+  struct lookups {
+    std::uint32_t block = frame::no_record;
+    position holder = {};  ///< Of that block.
+    const frame* root = nullptr;
+    followed_slot followed = {};
+    const std::byte* element =
+        nullptr;  ///< What its frame was at, since that moves along a column.
+    std::uint32_t record = 0;
+  };
+
+  /// Frees the frames that rules have used.
+  FERRY_INLINE void forget() {
+    frames_used_ = 0;
+    recent_.block = frame::no_record;
+    recent_.root = nullptr;
+    recent_.followed.from.in = nullptr;
+  }
+
   /// A raw pointer on the host, or any link.
   FERRY_INLINE const std::byte* pointee(const std::byte* address) const {
     const auto word = load<std::uintptr_t>(address);
@@ -113,13 +140,17 @@ class reader final : public scope {
            bytes <= side_.arena.size() - offset && ((offset | side_.alignment) & low_bits) == 0;
   }
 
+  static bool is_valid_alignment(std::uint64_t alignment) {
+    return (alignment & (alignment - 1)) == 0 && alignment - 1 < max_alignment;
+  }
+
   /// Fewer elements than this cannot overflow a size, and are not worth a system call to check.
   static constexpr std::uint64_t small_count = std::uint64_t{1} << 20;
 
   void address_column(const strided& elements, const slot& member, column& out) const;
   bool count_column(const strided& elements, const slot& member, column& out) const;
   bool read_unusual_column(const strided& elements, const slot& member, column& out);
-  bool choice_column(const strided& elements, const slot& member, column& out) const;
+  bool choice_column(const strided& elements, const slot& member, column& out);
   bool text_column(const strided& elements, const slot& member, column& out);
   bool column_is_in_bounds(const site& how, std::size_t size, column& found) const;
 
@@ -143,7 +174,8 @@ class reader final : public scope {
   [[noreturn]] void fail_overflow(position member, std::uint64_t needed, std::uint64_t capacity);
 
   position slot_at(const spot& member);
-  extent read_for_rule(position member);
+  void read_anew(const spot& member);
+  const followed_slot& read_for_rule(const spot& member);
   const frame& keep(const frame& element);
   const frame& frame_of(std::uint32_t record, std::uint64_t element);
 
@@ -151,6 +183,7 @@ class reader final : public scope {
   side side_;
   std::vector<std::unique_ptr<frame>> frames_;
   std::size_t frames_used_ = 0;
+  lookups recent_;
   unsigned depth_ = 0;
   position last_whole_ = {};
   std::unique_ptr<std::unordered_map<std::uint32_t, std::uint32_t>> known_roots_;

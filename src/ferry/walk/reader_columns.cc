@@ -1,6 +1,7 @@
 // Reads one slot of many elements at once, if all of them are plain.
 
 #include <ferry/base/wide_vectors.h>
+#include <ferry/describe/entry.h>
 #include <ferry/flat/link.h>
 #include <ferry/format/header.h>
 #include <ferry/walk/reader.h>
@@ -50,6 +51,28 @@ void compact_column(const strided& elements, std::uint64_t offset, column& out) 
     out.address[i] = at_distance<const std::byte>(in.element + offset, word.distance());
     out.count[i++] = word.size();
   });
+}
+
+/// Whether a slot's rule gives the same numbers for all these elements.
+bool has_one_result(const strided& elements, const slot& member) {
+  const site& how = *member.site;
+  if (!how.rule_varies) return true;
+  const auto names = [&](unsigned name, measure place) {
+    return (how.names & name) != 0 && place != slot::outside;
+  };
+  const frame& first = elements.starts.front();
+  const frame& last = elements.starts.back();
+  return !names(names_self, member.self) && !names(names_parent, member.parent) &&
+         !how.reads_index && first.record == last.record && first.outer == last.outer;
+}
+
+void take_out_nulls(std::size_t size, column& found) {
+  for (std::size_t i = 0; i != size; ++i) {
+    const bool is_null =
+        both(found.address[i] == nullptr, static_cast<std::int64_t>(found.count[i]) > 0);
+    found.count[i] = choose(is_null, 0, found.count[i]);
+    found.nulls |= choose(is_null, 1, 0) << i;
+  }
 }
 
 }  // namespace
@@ -120,6 +143,7 @@ bool reader::read_column(const strided& elements, const slot& member, column& ou
     return column_is_in_bounds(how, size, out);
   }
   address_column(elements, member, out);
+  if (out.or_null) take_out_nulls(size, out);
   if (how.shape == shape::one) {
     for (std::size_t i = 0; i != size; ++i) out.count[i] = out.address[i] != nullptr ? 1 : 0;
   } else if (!count_column(elements, member, out)) {
@@ -130,10 +154,9 @@ bool reader::read_column(const strided& elements, const slot& member, column& ou
 
 bool reader::read_unusual_column(const strided& elements, const slot& member, column& out) {
   const site& how = *member.site;
-  out.grows = false;
-  if (how.storage == storage::choice) return choice_column(elements, member, out);
+  if (how.storage >= storage::choice) return choice_column(elements, member, out);
   if (how.shape == shape::c_string) return text_column(elements, member, out);
-  if (how.storage != storage::node) return false;
+  if (how.storage != storage::node || !rule_column(elements, member, out)) return false;
   const std::byte** next = out.address;
   elements.each([&, offset = member.offset[geometry()]](const frame& in) FERRY_INLINE_LAMBDA {
     const std::byte* const at = in.element + offset;
@@ -143,19 +166,21 @@ bool reader::read_unusual_column(const strided& elements, const slot& member, co
   return true;
 }
 
-bool reader::choice_column(const strided& elements, const slot& member, column& out) const {
+bool reader::choice_column(const strided& elements, const slot& member, column& out) {
   const site& first = *member.site;
   const std::uint64_t offset = member.offset[geometry()];
-  if (side_.what == side::host) {
+  const bool has_tags = first.storage == storage::choice;
+  if (!rule_column(elements, member, out)) return false;
+  if (has_tags && side_.what == side::host) {
     first.host.get_column(elements, offset, out.address, out.count);
   } else {
     std::size_t i = 0;
     elements.each([&, payload = first.payload](const frame& in) FERRY_INLINE_LAMBDA {
-      out.address[i] = in.element + offset + payload;
-      out.count[i++] = load<std::uint8_t>(in.element + offset);
+      if (has_tags) out.count[i] = load<std::uint8_t>(in.element + offset);
+      out.address[i++] = in.element + offset + payload;
     });
   }
-  const bool is_optional = first.optional;
+  const bool is_optional = first.optional || !has_tags;
   std::uint64_t highest = 0;
   for (std::size_t i = 0, size = elements.size(); i != size; ++i) {
     highest = std::max(highest, out.count[i]);
@@ -183,32 +208,40 @@ bool reader::text_column(const strided& elements, const slot& member, column& ou
 
 bool reader::rule_column(const strided& elements, const slot& member, column& out) {
   const site& how = *member.site;
-  out.grows = false;
+  out.grows = out.or_null = false;
+  out.alignment = 1;
+  out.nulls = 0;
   if (how.evaluate == nullptr) return true;
   rule_results rules{out.count, out.capacity};
-  frames_used_ = 0;
+  forget();
   try {
-    how.evaluate(*this, how.rule_varies ? elements : strided{elements.starts.first(1)}, member,
-                 rules);
+    how.evaluate(*this,
+                 has_one_result(elements, member) ? strided{elements.starts.first(1)} : elements,
+                 member, rules);
   } catch (const std::range_error&) {
     return false;
   }
   const std::size_t size = elements.size();
   const std::size_t evaluated = rules.counts - out.count;
-  if (how.shape == shape::array) std::fill(rules.counts, out.count + size, out.count[0]);
-  if (rules.capacities == out.capacity) return rules.low_bits == 0;
+  std::fill(rules.counts, out.count + size, out.count[0]);
+  out.alignment = rules.any_alignment;
+  if (out.alignment != rules.every_alignment || !is_valid_alignment(out.alignment)) return false;
+  if (rules.capacities == out.capacity) {
+    out.or_null = rules.all_may_be_null && how.shape == shape::array;
+    return true;
+  }
 
   out.grows = out.may_grow && rules.capacities == out.capacity + evaluated && how.may_grow();
   if (!out.grows) return false;
   std::fill(rules.capacities, out.capacity + size, out.capacity[0]);
-  std::uint64_t odd = rules.low_bits;
+  std::uint64_t odd = 0;
   for (std::size_t i = 0; i != size; ++i) odd |= out.capacity[i] / small_count;
   return odd == 0;
 }
 
 bool reader::column_is_in_bounds(const site& how, std::size_t size, column& found) const {
   const std::uint64_t unit = how.target->size[geometry()];
-  const std::uint64_t low_bits = how.target->alignment[geometry()] - 1;
+  const std::uint64_t low_bits = (how.target->alignment[geometry()] - 1) | (found.alignment - 1);
   const auto base = reinterpret_cast<std::uintptr_t>(side_.arena.data());
   const std::uint64_t terminator = how.terminated ? unit : 0;
   const auto [lowest, highest, offset_bits, count_bits] = with_wide_vectors(

@@ -8,6 +8,16 @@
 
 namespace ferry::detail {
 
+namespace {
+
+/// Of an object with no slots, whose address is all that a rule needs.
+spot spot_at(scope* in, const std::byte* address) {
+  static constexpr frame nowhere{nullptr, nullptr};
+  return {in, &nowhere, reinterpret_cast<std::uintptr_t>(address)};
+}
+
+}  // namespace
+
 const frame& reader::keep(const frame& element) {
   if (frames_used_ == frames_.size()) frames_.push_back(std::make_unique<frame>(element));
   return *frames_[frames_used_++] = element;
@@ -20,10 +30,13 @@ const frame& reader::frame_of(std::uint32_t record, std::uint64_t element) {
 
 position reader::outer(const frame& element) {
   if (element.record == frame::no_record) return {element.outer, element.via};
+  if (element.record == recent_.block) return recent_.holder;
   std::uint32_t record = element.record;
   while ((*table_)[record].has(block::region)) record = (*table_)[record].parent;
   const origin from = table_->origin_of(record);
-  return {&frame_of(from.parent, from.element), from.at};
+  recent_.holder = {&frame_of(from.parent, from.element), from.at};
+  recent_.block = element.record;
+  return recent_.holder;
 }
 
 spot reader::root(const frame& element) {
@@ -41,10 +54,12 @@ spot reader::root(const frame& element) {
     }
     known_roots_->emplace(recorded->record, record);
   }
-  return {this, &frame_of(record, 0), 0};
+  if (recent_.root == nullptr || recent_.root->record != record)
+    recent_.root = &frame_of(record, 0);
+  return {this, recent_.root, 0};
 }
 
-spot reader::context() { return {this, &keep({side_.context, nullptr}), 0}; }
+spot reader::context() { return spot_at(this, side_.context); }
 
 position reader::slot_at(const spot& member) {
   if (member.in->type != nullptr) {
@@ -58,23 +73,35 @@ position reader::slot_at(const spot& member) {
   throw std::range_error("its rule reads through a member that is opaque, skipped or in a union");
 }
 
-extent reader::read_for_rule(position member) {
+void reader::read_anew(const spot& member) {
   constexpr unsigned deepest = 16;
+  const position from = slot_at(member);
   if (depth_ == deepest) throw std::range_error("its rule depends on itself");
   ++depth_;
   try {
-    const extent found = read_slot(member);
-    --depth_;
-    return found;
+    const extent found = read_slot(from);
+    recent_.followed = {from, found.address, found.count, found.capacity, found.site};
   } catch (...) {
     --depth_;
     throw;
   }
+  --depth_;
+  recent_.element = member.in->element;
+  recent_.record = member.in->record;
+}
+
+FERRY_INLINE const reader::followed_slot& reader::read_for_rule(const spot& member) {
+  const position last = recent_.followed.from;
+  if (last.in != member.in || recent_.element != member.in->element ||
+      recent_.record != member.in->record || last.at->offset[geometry()] != member.offset) {
+    read_anew(member);
+  }
+  return recent_.followed;
 }
 
 spot reader::follow(const spot& member, std::int64_t index) {
-  const position from = slot_at(member);
-  const extent found = read_for_rule(from);
+  const followed_slot& found = read_for_rule(member);
+  const position from = found.from;
   const site& chosen = *found.site;
   if (chosen.storage == storage::gathered || chosen.polymorphic || chosen.shape == shape::into) {
     throw std::range_error("its rule may read only the size of " + path(from));
@@ -82,14 +109,15 @@ spot reader::follow(const spot& member, std::int64_t index) {
   const auto element = static_cast<std::uint64_t>(index);
   if (element >= found.count) throw_out_of_range(index, found.count);
   const std::byte* const address = found.address + element * chosen.target->size[geometry()];
+  if (chosen.target->slots.empty()) return spot_at(this, address);
   return {this, &keep({address, chosen.target, element, frame::no_record, from.in, from.at}), 0};
 }
 
-std::uint64_t reader::count(const spot& member) { return read_for_rule(slot_at(member)).count; }
+std::uint64_t reader::count(const spot& member) { return read_for_rule(member).count; }
 
 rule_values reader::whole(const spot& member) {
-  const position from = slot_at(member);
-  const extent found = read_for_rule(from);
+  const followed_slot& found = read_for_rule(member);
+  const position from = found.from;
   if (found.site->storage == storage::gathered) {
     throw std::range_error("its rule points into " + path(from) + ", which is not contiguous");
   }
@@ -120,7 +148,8 @@ std::string reader::path(position member) {
     if (in.outer == nullptr) return in.type->name + member.at->name;
     return path({in.outer, in.via}) + subscript(*in.via->site, in.index) + member.at->name;
   }
-  return table_->path(in.record) + subscript((*table_)[in.record].site(), in.index) + member.at->name;
+  return table_->path(in.record) + subscript((*table_)[in.record].site(), in.index) +
+         member.at->name;
 }
 
 }  // namespace ferry::detail

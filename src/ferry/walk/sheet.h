@@ -28,6 +28,7 @@ struct leaf {
   static constexpr std::uint64_t most_elements = (1 << 15) - 1;
 
   /// The count of one that has more elements, or spare capacity. Its `long_leaf` has those.
+  /// With neither, it is a null array whose rule gave a count.
   static constexpr std::uint64_t is_long = (1 << 16) - 1;
 
   const std::byte* address() const {
@@ -78,6 +79,11 @@ struct sheet {
     return rows - row < column_length ? rows - row : column_length;
   }
 
+  bool grows(std::size_t slot) const { return (growable >> slot & 1) != 0; }
+  std::uint64_t alignment(std::size_t slot) const {
+    return std::uint64_t{1} << alignment_logs[slot];
+  }
+
   std::uint64_t typical_leaf(group which) const {
     return shares[which].size() / (children.last - children.first);
   }
@@ -94,6 +100,7 @@ struct sheet {
   bool is_marked = false;      ///< The memory of its leaves is in the walk's footprint.
 
   // The rest is set only if it has leaves.
+  std::array<std::uint8_t, most_leaf_slots> alignment_logs = {};  ///< Of each slot's rule.
   std::uint16_t pooled = 0;  ///< A bit for each slot whose leaves lie in a pool,
   std::array<std::uint32_t, most_leaf_slots> pools = {};  ///< and that pool's record.
   per_group<tally> sizes = {};

@@ -56,6 +56,11 @@ unsigned threads_for_sheets(const table& records);
 bool all_sheets(const table& records, std::span<const sheet> sheets,
                 function_ref<bool(const sheet&)> test);
 
+/// Whether one slot of a sheet with leaves has the kind of rule that a column has.
+inline bool has_rules_of(const sheet& part, std::size_t slot, const column& found) {
+  return part.grows(slot) == found.grows && part.alignment(slot) == found.alignment;
+}
+
 /// The rows of a sheet, a column at a time.
 class sheet_rows {
  public:

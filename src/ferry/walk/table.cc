@@ -70,6 +70,7 @@ void table::copy_from(const table& other) {
   childless = other.childless;
   threads = other.threads;
   uniform_flow = other.uniform_flow;
+  copies_values = other.copies_values;
   is_shared = other.is_shared;
 }
 

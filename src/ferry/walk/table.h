@@ -52,7 +52,7 @@ struct block {
   std::uint64_t offset : 47;
   std::uint64_t gap : 13;  ///< Padding before it. Until placement, its offset modulo alignment.
   std::uint64_t alignment_log : 4;
-  std::uint32_t link;  ///< Its first child or, if it is a duplicate or pooled, that other record.
+  std::uint32_t link;    ///< Its first child or, if it is a duplicate or pooled, that other record.
   std::uint32_t parent;  ///< For a region, the first record that it covers.
   std::uint32_t spare;   ///< Capacity beyond the count.
   std::uint16_t site_id;
@@ -146,7 +146,8 @@ class table {
   std::uint32_t nodes_begin = 0;  ///< The first slot of a node, or 0. They follow the sheets.
   std::uint32_t childless = 0;    ///< No record from this one on has children.
   unsigned threads = 1;
-  bool uniform_flow = true;  ///< No block is const or limited to one direction.
+  bool uniform_flow = true;    ///< No block is const or limited to one direction.
+  bool copies_values = false;  ///< Sites that have one give way to their `by_value`.
   bool aliases_have_slots = false;
   bool is_shared = false;  ///< It has duplicates or aliases.
 

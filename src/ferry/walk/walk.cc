@@ -110,6 +110,8 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     return std::ranges::any_of(roots, [&](const root& next) { return next.type->*property; });
   };
   const root_type& first = *roots.front().type;
+  records.copies_values =
+      !any_has(&root_type::borrows_values) && (roots.size() == 1 || !roots_may_overlap(roots));
   walk_mode apart{.finds_pools = kept != detail_kept::no_pools,
                   .has_bools = on_arena && any_has(&root_type::has_bools),
                   .has_nodes = any_has(&root_type::has_nodes)};
@@ -130,26 +132,6 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     walk_exactly(records, roots, exact, may_overlap);
   if (sharing_in(records) != last)
     first.last_sharing.store(sharing_in(records), std::memory_order_relaxed);
-}
-
-std::uint64_t first_bad_bool(const layout& type, geometry in, const std::byte* elements,
-                             std::uint64_t first, std::uint64_t last) {
-  for (std::uint64_t i = first; !type.bools.empty() && i != last; ++i) {
-    for (const run& bools : type.bools) {
-      const std::byte* const start = elements + i * type.size[in] + bools.offset[in];
-      if (std::any_of(start, start + bools.size, [](std::byte b) { return b > std::byte{1}; }))
-        return i;
-    }
-  }
-  return last;
-}
-
-void check_bools(const table& records, std::uint32_t record, geometry in, const std::byte* elements,
-                 std::uint64_t first, std::uint64_t last) {
-  const std::uint64_t bad = first_bad_bool(records[record].type(), in, elements, first, last);
-  if (bad == last) return;
-  throw error(records.path(record) + subscript(records[record].site(), bad),
-              "holds a bool that is neither 0 nor 1", "look for a stray write");
 }
 
 }  // namespace ferry::detail

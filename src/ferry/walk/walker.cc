@@ -1,7 +1,7 @@
 #include <ferry/format/error.h>
+#include <ferry/walk/bools.h>
 #include <ferry/walk/seeds.h>
 #include <ferry/walk/sheets.h>
-#include <ferry/walk/walk.h>
 #include <ferry/walk/walker.h>
 
 #include <algorithm>

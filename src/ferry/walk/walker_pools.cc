@@ -24,7 +24,8 @@ bool are_pooled(const table& records, const pool_set& pools, std::uint32_t index
   for (; first < last; first += column_length) {
     const frame start{record.address + first * size, &record.type(), first, index};
     const std::size_t count = std::min<std::uint64_t>(column_length, last - first);
-    if (!slots.read_column({{&start, 1}, count, size}, member, found)) return false;
+    if (!slots.read_column({{&start, 1}, count, size}, member, found) || found.alignment != 1)
+      return false;
     for (std::size_t i = 0; i != count; ++i) {
       if (found.count[i] != 0 && find(target, flow, found.address[i], found.count[i]) == nullptr)
         return false;
