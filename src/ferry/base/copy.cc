@@ -31,6 +31,17 @@ FERRY_INLINE void prefetch_if_long(const std::byte* from, std::size_t left) {
 }
 
 FERRY_WIDE void stream_wide_lines(std::byte* to, const std::byte* from, std::size_t size) {
+  // Intel's cores are quicker on two pages at a time, and AMD's are slower.
+  constexpr std::size_t page = 4096;
+  for (; __builtin_cpu_is("intel") && size >= 2 * page;
+       size -= 2 * page, to += 2 * page, from += 2 * page) {
+    for (std::size_t i = 0; i != page; i += 2 * line) {
+      for (const std::size_t at : {i, i + line, page + i, page + i + line}) {
+        if (at + 2 * page < size) __builtin_prefetch(from + at + 2 * page, 0, 2);
+        _mm512_stream_si512(reinterpret_cast<__m512i*>(to + at), _mm512_loadu_si512(from + at));
+      }
+    }
+  }
   for (std::size_t i = 0; i != size; i += line) {
     prefetch_if_long(from + i, size - i);
     _mm512_stream_si512(reinterpret_cast<__m512i*>(to + i), _mm512_loadu_si512(from + i));

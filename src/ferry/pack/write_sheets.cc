@@ -38,7 +38,10 @@ class lane {
   void write(const leaf_column& found) {
     const std::uint64_t end = std::min(found.tallies()[group_].end, left_.end);
     for (std::size_t next = 0; left_.begin < end;) {
-      if (next != found.size() && write_rest_if_long(found, next)) continue;
+      if (next != found.size() && write_rest_if_long(found, next)) {
+        ++next;
+        continue;
+      }
       const byte_range room{left_.begin, std::min(end, left_.begin + longest_room_)};
       std::byte* const bytes = stream_.reserve(origin_ + room.begin, room.size());
       if (!found.is_dense() || room.begin < share_.start) std::memset(bytes, 0, room.size());
@@ -50,11 +53,18 @@ class lane {
   void finish() { stream_.finish(); }
 
  private:
+  /// A long copy prefetches the rest for itself.
+  static void prefetch_start(leaf later) {
+    for (std::uint64_t at = 0; at != 512; at += 64)
+      prefetch_at<false, cache::second>(later.address(), at);
+  }
+
   /// Spares a long leaf the detour through a room.
   bool write_rest_if_long(const leaf_column& found, std::size_t i) {
     const std::uint64_t offset = found.offset(i);
     const byte_range rest = common({offset, offset + found.bytes(i)}, left_);
     if (rest.begin != left_.begin || rest.size() < output_stream::most_reserved) return false;
+    prefetch_start(found.leaves()[i + 1]);
     const copy_order order{origin_ + rest.begin,
                            found.leaves()[i].address() + (rest.begin - offset), rest.size()};
     stream_({&order, 1});

@@ -1,5 +1,5 @@
-#include <ferry/base/flag.h>
 #include <ferry/base/copy.h>
+#include <ferry/base/flag.h>
 #include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/unpack/reshape.h>
@@ -36,7 +36,7 @@ void reshaper::run() {
   });
   for (const host_slot& link : all_.idle_cursors) rewind(link);
   spare_the_unlinked();
-  all_.changes.commit(arena_.threads, shares_no_state_ ? arena_.threads : 1, in_);
+  all_.changes.commit(arena_.threads, shares_no_state_ ? arena_.threads : 1, arena_.side);
   if (nodes_) nodes_->commit();
 }
 
@@ -152,8 +152,8 @@ void reshaper::take_host_ownership() {
 
 void reshaper::settle_all() {
   visit_all();
-  for (const std::uint32_t unreached :
-       list_placed(arena_, {0, arena_.size()}, [this](std::uint32_t i) { return is_unsettled(i); })) {
+  for (const std::uint32_t unreached : list_placed(
+           arena_, {0, arena_.size()}, [this](std::uint32_t i) { return is_unsettled(i); })) {
     if (!is_unsettled(unreached)) continue;
     want(all_, unreached);
     visit_all();

@@ -123,16 +123,15 @@ void transaction::complete_containers(unsigned threads) {
   complete_down_to(0);
 }
 
-void transaction::commit(unsigned threads, unsigned host_threads, geometry in) {
-  std::uint64_t bytes = 0;
-  for (const transfer& next : copies_) bytes += next.count * next.type->size[in];
+void transaction::commit(unsigned threads, unsigned host_threads, const side& arena) {
+  const std::uint64_t bytes = arena.arena.size();
   const sweeper shares(threads, copies_.size(), bytes, [this](std::uint32_t i) {
     return copy_weight(*copies_[i].type, copies_[i].count);
   });
   committed_ = true;
 
   shares.run([&](auto each) {
-    copier mine(in, bytes >= streaming_threshold);
+    copier mine(arena.geometry(), bytes >= streaming_threshold);
     each([&](const piece& work) { mine.add(copies_[work.record], work.first, work.last); });
     mine.finish();
   });

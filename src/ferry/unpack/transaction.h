@@ -75,7 +75,7 @@ class transaction {
   void end_wave() noexcept { waves_.back().last = containers_.size(); }
 
   /// It can fail only before it has written anything. Up to `host_threads` call the host's types.
-  void commit(unsigned threads, unsigned host_threads, geometry in);
+  void commit(unsigned threads, unsigned host_threads, const side& arena);
 
   slab_cutter memory;
 

@@ -161,10 +161,22 @@ unsigned footprint::granule_needed() const {
   return std::countr_zero(bits);
 }
 
+bool footprint::listed_touch_bitmaps() const {
+  constexpr std::size_t grain = 128;
+  const std::span<const address_range> all = first_.listed_;
+  std::atomic<bool> found = false;
+  run_ranges(all.size() > 8 * grain ? threads_.size() : 1, all.size(), grain,
+             [&](std::size_t first, std::size_t last) {
+               for (const address_range next : all.subspan(first, last - first)) {
+                 if (touches_bitmaps(next)) raise_flag(found);
+               }
+             });
+  return found;
+}
+
 bool footprint::finish() {
   if (!settle()) return false;
-  const auto touches_one = [this](address_range next) { return touches_bitmaps(next); };
-  if (has_bitmaps_ && std::ranges::any_of(first_.listed_, touches_one)) return false;
+  if (has_bitmaps_ && listed_touch_bitmaps()) return false;
   if (first_.kept_clear_.empty()) return true;
   join(first_.kept_clear_);
   return std::ranges::none_of(first_.kept_clear_,

@@ -56,6 +56,7 @@ class footprint {
   void drain(std::size_t owner, std::span<marks> senders);
   bool join(raw_vector<address_range>& ranges);
   bool touches_bitmaps(address_range range) const;
+  bool listed_touch_bitmaps() const;
 
   std::vector<bitmap> bitmaps_;
   std::vector<marks> threads_;
