@@ -37,8 +37,10 @@ cc_library(
     copts = ["-fopenmp"],
     deps = [
         ":harness",
+        "//:file",
         "//examples/graphs",
         "@flatbuffers//:runtime_cc",
+        "@xxhash",
     ],
     alwayslink = True,
 )

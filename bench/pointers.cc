@@ -7,11 +7,6 @@
 
 namespace bench {
 
-FERRY_DESCRIBE(Edge, ((next, twin), ferry::one), weight);
-FERRY_DESCRIBE(Vertex, weight, (out, ferry::one));
-FERRY_DESCRIBE(Thing, place, (material, ferry::one));
-FERRY_DESCRIBE(Bucket, items, (next, ferry::one));
-
 namespace {
 
 const registration pointers("pointers", "250,000 to 500,000 pointers", [](group& group) {
