@@ -230,6 +230,46 @@ TEST_F(Inspect, KnowsEveryCountOfALargeArray) {
   EXPECT_THAT(show(), testing::ContainsRegex("Row.items +629999 "));
 }
 
+struct Ring {
+  Link* first;
+  std::vector<Link> links;
+  Link* last;
+};
+FERRY_DESCRIBE(Ring, (first, ferry::one), links, (last, ferry::one));
+
+TEST_F(Inspect, NamesTheElementThatAPointerLeadsTo) {
+  Ring ring{nullptr, std::vector<Link>(100), nullptr};
+  for (int i = 0; i != 100; ++i) ring.links[i] = {&ring.links[(i + 1) % 100], nullptr, i};
+  save(ring.links);
+  EXPECT_EQ(json_at("[7]"), R"({"next":{"$ref":"[8]"},"previous":null,"value":7})");
+  EXPECT_EQ(json_at("[98].next.next.next.value"), "1");
+
+  ring.first = &ring.links[3];
+  ring.last = &ring.links[99];
+  save(ring);
+  const json root = summary()["root"];
+  EXPECT_EQ(root["first"]["value"], 3);
+  EXPECT_EQ(root["first"]["next"]["$ref"], "links[4]");
+  EXPECT_EQ(root["links"][3]["next"]["$ref"], "links[4]");
+  EXPECT_EQ(root["last"]["$ref"], "links[99]");
+  EXPECT_EQ(summary()["bytes_per_member"]["Link.value"], 400);
+}
+
+struct Branch {
+  std::span<Branch> kids;
+  int value;
+};
+FERRY_DESCRIBE(Branch, kids, value);
+
+TEST_F(Inspect, ShowsSlicesOfAnArrayOfStructs) {
+  std::vector<Branch> all(3);
+  all[0] = {std::span(all).subspan(1), 1};
+  all[1].value = 2;
+  all[2].value = 3;
+  save(all);
+  EXPECT_EQ(json_at("[0].kids[1].value"), "3");
+}
+
 TEST_F(Inspect, LargeSharedArrayIsWrittenOnce) {
   const std::vector<std::uint8_t> items(1000, 1);
   save(std::vector<Row>(1000, {1000, items.data()}));

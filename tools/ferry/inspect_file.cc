@@ -115,7 +115,14 @@ void saved_file::read_block(std::uint32_t parent, const slot& from, std::uint64_
     next.offset = earlier.offset;
     next.count = earlier.count;
     next.bytes = earlier.bytes;
-    if (slots_in(next.type) != 0 || next.bytes > small_block) next.original = earlier.original;
+    next.element = earlier.element;
+    if (kind == type_kind::pointer && earlier.count > 1)
+      pick_element(next, slot_offset + distance_in(kind, arena.data() + slot_offset));
+    if (slots_in(next.type) != 0 || next.bytes > small_block) {
+      next.original = earlier.original;
+    } else {
+      next.element = 0;
+    }
   } else if (next.count = entry.value; next.count + entry.room != 0) {
     next.offset =
         slot_offset +
@@ -130,6 +137,16 @@ void saved_file::read_block(std::uint32_t parent, const slot& from, std::uint64_
           "a pointer to one object has another count");
   if (next.original != number) blocks[next.original].shared = true;
   blocks.push_back(next);
+}
+
+/// Narrows a block that repeats an array to the element at `offset`.
+void saved_file::pick_element(block& next, std::uint64_t offset) const {
+  next.bytes = types[next.type].size;
+  next.element = (offset - next.offset) / next.bytes;
+  require(next.element < next.count && (offset - next.offset) % next.bytes == 0,
+          "a link leads out of the array that it names");
+  next.offset = offset;
+  next.count = 1;
 }
 
 void saved_file::place(block& next, std::uint64_t capacity) const {

@@ -44,6 +44,7 @@ struct block {
   std::uint32_t parent = 0;
   std::uint32_t children = 0;  ///< The block of its first element's first slot.
   std::uint32_t original = 0;  ///< The first block with this memory: itself, or an earlier one.
+  std::uint64_t element = 0;   ///< If that is an array and this is a pointer, which element.
   std::uint64_t offset = 0;
   std::uint64_t count = 0;  ///< For a cursor, its index.
   std::uint64_t bytes = 0;  ///< Spare capacity included.
@@ -74,6 +75,7 @@ class saved_file {
   void list_slots(std::uint32_t type, const slot& place, std::vector<slot>& found) const;
   void read_children(std::uint32_t parent);
   void read_block(std::uint32_t parent, const slot& from, std::uint64_t slot_offset);
+  void pick_element(block& next, std::uint64_t offset) const;
   void place(block& next, std::uint64_t capacity) const;
 
   std::span<const std::byte> outline_;  ///< What is left to read.

@@ -73,7 +73,7 @@ class printer {
       put("{");
       put_note(is_cursor ? "$index" : "$ref", is_cursor
                                                   ? std::to_string(target.count)
-                                                  : name_json(path_to(file_, target.original)));
+                                                  : name_json(path_to_original(file_, target)));
       put("}");
     } else {
       return false;

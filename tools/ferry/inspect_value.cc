@@ -28,10 +28,16 @@ value element_of(const saved_file& file, const value& row, std::uint64_t index) 
 value contents_of(const saved_file& file, const block& target) {
   const block& original = file.blocks[target.original];
   value result{original.type, original.offset, original.children};
-  if (!is_row(target)) return result;
+  if (!is_row(target)) return element_of(file, result, target.element);
   const bool has_terminator = target.from->type->kind == type_kind::text_pointer;
   result.count = original.count - (has_terminator && original.count != 0 ? 1 : 0);
   return result;
+}
+
+std::string path_to_original(const saved_file& file, const block& target) {
+  const std::string path = path_to(file, target.original);
+  if (target.count == file.blocks[target.original].count) return path;
+  return (path == "." ? "" : path) + "[" + std::to_string(target.element) + "]";
 }
 
 std::string path_to(const saved_file& file, std::uint32_t number) {

@@ -39,4 +39,7 @@ value find_value(const saved_file& file, std::string_view path);
 /// full paths along a list would take quadratic space.
 std::string path_to(const saved_file& file, std::uint32_t number);
 
+/// The same for what a block repeats: an earlier one, or one of its elements.
+std::string path_to_original(const saved_file& file, const block& target);
+
 }  // namespace ferry::tool

@@ -17,8 +17,9 @@ namespace {
 
 using std::to_string;
 
-/// Small enough to be still in the cache when it is written, after it is hashed.
-constexpr std::size_t piece_size = 1 << 20;
+/// Small enough to be still in the cache when it is written, after it is hashed. Pieces are
+/// aligned in the file, so that the page cache can keep them as large pages.
+constexpr std::size_t piece_size = 2 << 20;
 
 [[noreturn]] void refuse(const std::string& cause,
                          const char* remedy = "copy it again, or save it again") {
@@ -69,9 +70,12 @@ void write_envelope(const sections& contents,
                                                                       XXH3_freeState);
   if (!hash) throw std::bad_alloc();
   XXH3_64bits_reset(hash.get());
+  std::size_t written = 0;
   const auto hash_and_write = [&](std::span<const std::byte> bytes) {
-    for (std::size_t done = 0; done < bytes.size(); done += piece_size) {
-      const auto piece = bytes.subspan(done, std::min(piece_size, bytes.size() - done));
+    while (!bytes.empty()) {
+      const auto piece = bytes.first(std::min(piece_size - written % piece_size, bytes.size()));
+      bytes = bytes.subspan(piece.size());
+      written += piece.size();
       XXH3_64bits_update(hash.get(), piece.data(), piece.size());
       write(piece);
     }

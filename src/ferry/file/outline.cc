@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <algorithm>
+
 namespace ferry::detail {
 namespace {
 
@@ -26,6 +28,10 @@ std::uint64_t take_number(std::span<const std::byte>& bytes) {
   throw error("its outline is cut short; save it again");
 }
 
+bool is_pooled_struct(const block& record) {
+  return record.state == state::pooled && !record.type().slots.empty();
+}
+
 class outliner {
  public:
   explicit outliner(const table& records) : table_(records), numbers_(records.size(), block::none) {
@@ -34,20 +40,17 @@ class outliner {
 
   std::vector<std::byte> run() {
     // NOLINTNEXTLINE(modernize-loop-convert): the queue grows.
-    for (std::size_t i = 0; i != queue_.size(); ++i) put_slots(table_[queue_[i]]);
+    for (std::size_t i = 0; i != queue_.size(); ++i) put_slots(queue_[i]);
     return std::move(bytes_);
   }
 
  private:
-  void put_slots(const block& holder) {
-    const std::uint64_t slots = holder.count * holder.type().slots.size();
-    for (std::uint32_t i = 0; i != slots; ++i) {
-      if (is_node(holder.type())) {
-        put_slots(table_[holder.link + i]);
-      } else {
-        put_slot(holder.link + i);
-      }
-    }
+  void put_slots(std::uint32_t holder) {
+    const layout& type = table_[holder].type();
+    const std::uint32_t first = table_.first_child(holder);
+    const std::uint32_t last = first + table_[holder].count * type.slots.size();
+    const bool has_nodes = is_node(type);
+    for (std::uint32_t i = first; i != last; ++i) has_nodes ? put_slots(i) : put_slot(i);
   }
 
   void put_slot(std::uint32_t record) {
@@ -66,7 +69,11 @@ class outliner {
     if (record.state == state::null || is_absent) return {outline_entry::null};
     if (chosen.shape == shape::into) return {outline_entry::block, cursor_index(index)};
 
+    if (record.state == state::empty) return {outline_entry::block};
+
     const std::uint32_t original = table_.original(index);
+    if (is_pooled_struct(record) && numbers_[table_.original(record.link)] != block::none)
+      return {outline_entry::repeat, numbers_[table_.original(record.link)]};
     if (numbers_[original] != block::none) return {outline_entry::repeat, numbers_[original]};
     numbers_[original] = next_number_;
     if (record.count != 0 && !record.type().slots.empty()) queue_.push_back(original);
@@ -90,6 +97,12 @@ class outliner {
 };
 
 }  // namespace
+
+bool can_outline(const table& records) {
+  return std::ranges::none_of(records.records, [](const block& record) {
+    return is_pooled_struct(record) && record.site().shape != shape::one;
+  });
+}
 
 std::vector<std::byte> outline_of(const table& records) { return outliner(records).run(); }
 

@@ -29,6 +29,10 @@ inline bool is_node(const layout& type) {
   return type.form == form::slot && type.slots[0].site->storage == storage::node;
 }
 
+/// Whether a table will do for an outline. Slices of structs must not be pooled: an outline lists
+/// the slots of each, and only a walk of them finds those that are equal, or too many.
+bool can_outline(const table& records);
+
 /// The outline of an arena whose verification filled `records`.
 std::vector<std::byte> outline_of(const table& records);
 

@@ -12,7 +12,9 @@ void save(std::span<const std::byte> arena, const root_type& type,
           const std::filesystem::path& path) {
   reporting_exhaustion("save", [&] {
     table records;
-    verify(arena, type, {.trust_opaque = true}, records, detail_kept::no_pools);
+    verify(arena, type, {.trust_opaque = true}, records);
+    if (!type.pooled.empty() && !can_outline(records))
+      verify(arena, type, {.trust_opaque = true}, records, detail_kept::no_pools);
     const std::vector<std::byte> types = pack_catalog(catalog_of(type));
     const std::vector<std::byte> outline = outline_of(records);
 
