@@ -55,10 +55,11 @@ Diary make_diary(int length, bool is_double) {
 }
 
 /// The bytes of a walk that goes level by level.
-std::vector<std::byte> bytes_by_level(const Diary& diary) {
-  auto& type = const_cast<detail::root_type&>(detail::root_type_of<Diary, void>());
+template <class T>
+std::vector<std::byte> bytes_by_level(const T& object) {
+  auto& type = const_cast<detail::root_type&>(detail::root_type_of<T, void>());
   type.has_chains = false;
-  std::vector<std::byte> bytes = packed_bytes(diary, 1);
+  std::vector<std::byte> bytes = packed_bytes(object, 1);
   type.has_chains = true;
   return bytes;
 }
@@ -118,6 +119,61 @@ TEST(Chains, AreNotReadPastANodeThatTheHostHasFreed) {
   diary.entries[4999]->next = nullptr;
   diary.entries.resize(5000);
   EXPECT_FALSE(arena.image().plan()->matches({&root, 1}));
+}
+
+struct Cargo {
+  bool is_heavy = false;
+  std::vector<int> items;
+  const char* label = "cargo";
+};
+FERRY_DESCRIBE(Cargo, is_heavy, items, (label, c_string));
+
+struct Coupling;
+
+struct Wagon {
+  std::shared_ptr<Cargo> cargo;
+  std::shared_ptr<double> weight;
+  std::unique_ptr<std::vector<std::vector<int>>> papers;  ///< A chain cannot follow these.
+  std::unique_ptr<Coupling> rear;
+};
+
+struct Coupling {
+  std::unique_ptr<Wagon> next;
+};
+FERRY_DESCRIBE(Wagon, cargo, weight, papers, rear);
+FERRY_DESCRIBE(Coupling, next);
+
+/// Every `period` wagons share their cargo and weight.
+Wagon make_train(int length, int period) {
+  Wagon first;
+  const Wagon* model = nullptr;
+  Wagon* at = &first;
+  for (int i = 0; i != length; ++i, at = at->rear->next.get()) {
+    if (i % period == 0) model = at;
+    at->cargo = model == at ? std::make_shared<Cargo>(Cargo{true, {i}}) : model->cargo;
+    at->weight = model == at ? std::make_shared<double>(i) : model->weight;
+    if (i % 700 == 5)
+      at->papers = std::make_unique<std::vector<std::vector<int>>>(2, std::vector{i});
+    at->rear = std::make_unique<Coupling>(Coupling{std::make_unique<Wagon>()});
+  }
+  return first;
+}
+
+TEST(Chains, MayHaveSeveralTypes) {
+  for (const int period : {1, 3}) {
+    Wagon train = make_train(2500, period);
+    auto arena = pack(train, options{.threads = 4});
+    EXPECT_TRUE(copy_of(arena) == bytes_by_level(train));
+    int i = 0;
+    for (auto* at = open<Wagon>(arena.bytes()).root(); at->rear; at = at->rear->next, ++i) {
+      ASSERT_EQ(at->cargo->items[0], i / period * period);
+      *at->weight += 1;
+    }
+    EXPECT_EQ(i, 2500);
+    arena.unpack(train);
+    EXPECT_EQ(*train.weight, period);
+  }
+  EXPECT_GT(count_refusals_by_open([] { return make_train(12, 2); }), 300);
 }
 
 }  // namespace

@@ -84,9 +84,9 @@ class raw_vector {
     data()[index] = value;
   }
 
-  void assign(const raw_vector& other) {
-    resize(other.size());
-    std::copy(other.begin(), other.end(), begin());
+  void append(const raw_vector& other) {
+    resize(size_ + other.size());
+    std::copy(other.begin(), other.end(), end() - other.size());
   }
 
  private:

@@ -24,7 +24,7 @@ inline constexpr auto starts_earlier = [](const auto& a, const auto& b) {
 };
 
 /// The first half of a stable sample sort: items go to buckets of about equal size, which fit in a
-/// core's cache. Equal items share a bucket.
+/// core's cache. Equal items share a bucket. Raising an item's `begin` must not make it less.
 template <class Item>
 class buckets {
  public:
@@ -81,8 +81,13 @@ class buckets {
     }
     std::sort(sample.begin(), sample.end(), less);
     std::vector<Item> splitters(size());
-    for (std::size_t b = 1; b != size() && total != 0; ++b)
+    for (std::size_t b = 1; b != size() && total != 0; ++b) {
       splitters[b] = sample[sample.size() * b / size()];
+      if (b == 1 || less(splitters[b - 1], splitters[b])) continue;
+      // A start that very many have gets a bucket to itself, which then needs no sorting.
+      splitters[b] = splitters[b - 1];
+      splitters[b].begin = std::max(splitters[b].begin, splitters[b].begin + 1);
+    }
     return splitters;
   }
 

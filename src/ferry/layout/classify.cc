@@ -2,6 +2,7 @@
 #include <ferry/layout/classify.h>
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -44,35 +45,54 @@ bool points_at_leaves(const layout& type) {
          std::ranges::max(how.target->alignment) <= most_leaf_alignment;
 }
 
-bool points_at(const layout& type, const site& how) {
-  return how.is_plain && how.shape == shape::one && how.target == &type &&
-         how.evaluate == nullptr && how.starts_with_address;
+bool is_bare_pointer(const site& how) {
+  return how.is_plain && how.shape == shape::one && how.evaluate == nullptr &&
+         how.starts_with_address;
 }
 
 bool is_node(const layout& type) {
   return has_few_slots(type) &&
          std::ranges::all_of(type.slots, [&, &first = type.slots[0]](const slot& member) {
            const site& how = *member.site;
-           return points_at(type, how) && how.read_only == first.site->read_only &&
+           return is_bare_pointer(how) && how.target == &type &&
+                  how.read_only == first.site->read_only &&
                   (how.travels & member.travels) == (first.site->travels & first.travels);
          });
 }
 
-std::uint16_t chain_slots(const layout& type) {
-  const auto is_an_end = [](const site& how) {
-    return how.target->slots.empty() && how.target->bools.empty() &&
-           (how.shape != shape::one || !how.borrows());
-  };
+bool is_an_end(const site& how) {
+  return how.target->slots.empty() && how.target->bools.empty() &&
+         (how.shape != shape::one || !how.borrows());
+}
+
+bool is_link(const site& how) { return is_bare_pointer(how) && !is_an_end(how); }
+
+bool may_be_chained(const layout& type) {
+  return type.slots.size() <= most_leaf_slots &&
+         std::ranges::all_of(type.slots, [](const slot& member) {
+           return is_link(*member.site) ||
+                  std::ranges::all_of(std::span(member.site, member.site->alternatives), is_an_end);
+         });
+}
+
+std::uint16_t link_slots(const layout& type) {
   std::uint16_t bits = 0;
-  for (std::size_t s = 0; type.slots.size() <= most_leaf_slots && s != type.slots.size(); ++s) {
-    const site& first = *type.slots[s].site;
-    if (points_at(type, first)) {
-      bits |= 1 << s;
-    } else if (!std::ranges::all_of(std::span(&first, first.alternatives), is_an_end)) {
-      return 0;
+  for (std::size_t s = may_be_chained(type) ? type.slots.size() : 0; s != 0; --s)
+    bits = 2 * bits + (is_link(*type.slots[s - 1].site) ? 1 : 0);
+  return bits;
+}
+
+bool is_in_chains(const layout& type) {
+  std::vector<const layout*> reached = {&type};
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+  for (std::size_t i = 0; i != reached.size(); ++i) {
+    for (unsigned left = link_slots(*reached[i]); left != 0; left &= left - 1) {
+      const layout* const target = reached[i]->slots[std::countr_zero(left)].site->target;
+      if (target == &type) return true;
+      if (std::ranges::count(reached, target) == 0) reached.push_back(target);
     }
   }
-  return bits;
+  return false;
 }
 
 /// A site for each alternative of each slot, in all the kinds of block that a root leads to.
@@ -123,9 +143,11 @@ void classify(root_type& root) {
     set_once(type->may_end_in_pools, may_end_in_pools(*type));
     set_once(type->points_at_leaves, points_at_leaves(*type));
     set_once(type->is_node, is_node(*type));
-    set_once(type->chain_slots, chain_slots(*type));
+    set_once(type->may_be_chained, may_be_chained(*type));
+    set_once(type->link_slots, link_slots(*type));
+    set_once(type->is_in_chains, is_in_chains(*type));
     root.has_nodes |= type->is_node;
-    root.has_chains |= type->chain_slots != 0;
+    root.has_chains |= type->is_in_chains;
     list_if_pooled(root, *type, members);
   }
 }

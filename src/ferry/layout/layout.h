@@ -95,9 +95,15 @@ struct layout {
   /// `classify`.
   mutable bool is_node = false;
 
-  /// A bit for each slot that points at one more like it, if it has a few slots, and the others
-  /// lead to nothing that a walk must look at. Set by `classify`.
-  mutable std::uint16_t chain_slots = 0;
+  /// Whether it has a few slots, and each is a *link*, a pointer to one object that a walk must
+  /// look at, or leads to nothing of that kind. Set by `classify`.
+  mutable bool may_be_chained = false;
+
+  /// If so, a bit for each link.
+  mutable std::uint16_t link_slots = 0;
+
+  /// Whether links lead from it to another like it. Set by `classify`.
+  mutable bool is_in_chains = false;
 };
 
 inline constexpr std::size_t most_leaf_slots = 16;

@@ -40,11 +40,9 @@ bool replay(const table& records, MakeCheck make_check) {
   const auto check_all = [&](auto each) {
     auto check = make_check();
     bool good = true;
-    std::uint32_t unchecked = block::none;  // The first record whose slot is still in the queue.
-    row_queue queue(records, [&](const rows& elements) {
-      good = good && check(elements);
-      unchecked = block::none;
-    });
+    std::uint32_t unchecked =
+        block::none;  // The first record whose slot may still be in the queue.
+    row_queue queue(records, [&](const rows& elements) { good = good && check(elements); });
     each([&](const piece& work) FERRY_INLINE_LAMBDA {
       const block& record = records[work.record];
       if (record.has(block::region) ||

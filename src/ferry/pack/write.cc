@@ -12,14 +12,15 @@
 #include <ferry/walk/sweep.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace ferry::detail {
 namespace {
 
 /// Elements of one type, and where each goes.
 struct elements {
-  const layout* type = nullptr;
-  std::size_t size = 0;
+  const layout* type;
+  std::size_t size;
   const std::byte* from[column_length];
   std::uint64_t offset[column_length];
   std::uint32_t children[column_length];
@@ -49,8 +50,11 @@ class writer {
       if (gap != 0) zero_bytes(start - gap, gap);
       const bool is_long =
           filled - work.first >= column_length / 4 && size <= output_stream::most_reserved / 4;
-      type.pointer_free&& is_long ? copy_and_blank(record, work.first, filled)
-                                  : add_elements(record, work.first, filled);
+      if (is_long && type.pointer_free) {
+        copy_and_blank(record, work.first, filled);
+      } else {
+        add_elements(record, work.first, filled);
+      }
       if (rest != 0) zero_bytes(start + filled * size, rest);
       return;
     }
@@ -60,7 +64,7 @@ class writer {
   }
 
   void finish() {
-    flush();
+    lanes_.flush_all(std::bind_front(&writer::write_queue, this));
     arrays_.finish();
     structs_.finish();
   }
@@ -102,13 +106,12 @@ class writer {
 
   FERRY_INLINE void add_elements(const block& record, std::uint64_t first, std::uint64_t last) {
     const layout& type = record.type();
-    if (&type != queue_.type) {
-      flush();
-      queue_.type = &type;
-      most_rows_ = std::clamp<std::uint64_t>(output_stream::most_reserved / type.size[to_], 1,
-                                             column_length);
-    }
+    const auto write_all = std::bind_front(&writer::write_queue, this);
+    elements& queue = lanes_.of(type, write_all);
     const measure step = {type.size[host_geometry], type.size[to_]};
+    const std::size_t most = step[1] <= output_stream::most_reserved / column_length
+                                 ? column_length
+                                 : std::max<std::size_t>(output_stream::most_reserved / step[1], 1);
     const std::uint32_t slots = type.slots.size();
     const std::byte* from = record.address + first * step[0];
     std::uint64_t offset = record.offset + first * step[1];
@@ -117,31 +120,29 @@ class writer {
     __builtin_prefetch(from);
     __builtin_prefetch(from + step[0] - 1);
     while (first != last) {
-      std::size_t row = queue_.size;
-      queue_.size += std::min<std::uint64_t>(most_rows_ - row, last - first);
-      first += queue_.size - row;
-      for (const std::size_t end = queue_.size; row != end;
+      std::size_t row = queue.size;
+      queue.size += std::min<std::uint64_t>(most - row, last - first);
+      first += queue.size - row;
+      for (const std::size_t end = queue.size; row != end;
            ++row, from += step[0], offset += step[1], child += slots) {
         if (is_long) __builtin_prefetch(from + prefetch_distance);
-        queue_.from[row] = from;
-        queue_.offset[row] = offset;
-        queue_.children[row] = child;
+        queue.from[row] = from;
+        queue.offset[row] = offset;
+        queue.children[row] = child;
       }
-      if (queue_.size == most_rows_) flush();
+      if (queue.size == most) lanes<elements>::flush(queue, write_all);
     }
   }
 
-  void flush() {
-    if (queue_.size == 0) return;
-    const std::uint64_t first = queue_.offset[0];
-    const std::uint64_t size = queue_.type->size[to_];
+  void write_queue(const elements& queue) {
+    const std::uint64_t first = queue.offset[0];
+    const std::uint64_t size = queue.type->size[to_];
     bool is_one_stretch = structs_.is_streaming() && size <= output_stream::most_reserved;
-    for (std::size_t i = 1; is_one_stretch && i != queue_.size; ++i)
-      is_one_stretch = queue_.offset[i] == first + i * size;
+    for (std::size_t i = 1; is_one_stretch && i != queue.size; ++i)
+      is_one_stretch = queue.offset[i] == first + i * size;
     std::byte* const start =
-        is_one_stretch ? structs_.reserve(out_ + first, queue_.size * size) : out_ + first;
-    write(queue_, reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(start) - first));
-    queue_.size = 0;
+        is_one_stretch ? structs_.reserve(out_ + first, queue.size * size) : out_ + first;
+    write(queue, reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(start) - first));
   }
 
   /// `out` is where offset 0 would be.
@@ -227,6 +228,8 @@ class writer {
         std::ranges::all_of(std::span(member.site, member.site->alternatives), is_dense))
       return write_dense_choices(rows, member, index, out);
     elements values;
+    values.type = nullptr;
+    values.size = 0;
     for (std::size_t i = 0; i != rows.size; ++i) {
       const block& child = table_[rows.children[i] + index];
       const site& chosen = child.site();
@@ -252,8 +255,7 @@ class writer {
   geometry to_ = table_.arena_geometry;
   copy_queue<false, output_stream> arrays_;
   output_stream structs_;
-  elements queue_;
-  std::size_t most_rows_ = 0;
+  lanes<elements> lanes_;
 };
 
 /// The elements of a block that are written with it: all that are not left to sheets or nodes.

@@ -3,6 +3,7 @@
 #include <ferry/base/branchless.h>
 #include <ferry/format/config.h>
 #include <ferry/layout/scope.h>
+#include <ferry/walk/lanes.h>
 #include <ferry/walk/table.h>
 
 #include <algorithm>
@@ -20,12 +21,12 @@ inline constexpr std::size_t prefetch_distance = 2048;
 
 /// Up to `column_length` elements of one type, from one block or from several.
 struct rows {
-  rows() {}  // NOLINT(modernize-use-equals-default): leaves `frames` uninitialised.
+  rows() {}  // NOLINT(modernize-use-equals-default): leaves it uninitialised.
 
   strided elements() const { return {{frames, size}}; }
 
-  const layout* type = nullptr;
-  std::size_t size = 0;
+  const layout* type;
+  std::size_t size;
   union {
     frame frames[column_length];
   };
@@ -52,7 +53,7 @@ struct column {
 };
 
 /// Whether the records of one slot of some rows have the null arrays and the alternatives that a
-/// column has.
+/// column has. Only a rule that allows it makes an array null.
 FERRY_INLINE bool have_same_states(const table& records, const rows& elements, std::uint32_t index,
                                    const column& found) {
   const site& first = *elements.type->slots[index].site;
@@ -60,7 +61,7 @@ FERRY_INLINE bool have_same_states(const table& records, const rows& elements, s
     return records[elements.children[i] + index];
   };
   std::uint64_t differs = found.nulls;
-  for (std::size_t i = 0; first.shape == shape::array && i != elements.size; ++i)
+  for (std::size_t i = 0; found.or_null && i != elements.size; ++i)
     differs ^= choose(record(i).state == state::null, 1, 0) << i;
   for (std::size_t i = 0; first.alternatives > 1 && i != elements.size; ++i)
     differs |= record(i).site_id ^ (first.id + found.choice[i]);
@@ -98,7 +99,7 @@ class target_finder {
   std::uint64_t start_ = 0;
 };
 
-/// Gathers elements into rows, and calls `process(rows)` on them in order.
+/// Gathers elements into rows, and calls `process(rows)` on them. Those of one type stay in order.
 template <class Process>
 class row_queue {
  public:
@@ -110,42 +111,34 @@ class row_queue {
   FERRY_INLINE void add(std::uint32_t record, std::uint64_t first, std::uint64_t last,
                         std::uint32_t children) {
     const layout& type = table_[record].type();
-    if (&type != rows_.type) {
-      flush();
-      rows_.type = &type;
-      size_ = type.size[in_];
-      slots_ = type.slots.size();
-    }
-    const std::byte* element = table_[record].address + first * size_;
-    std::uint32_t child = children + first * slots_;
+    rows& batch = lanes_.of(type, process_);
+    const std::uint64_t size = type.size[in_];
+    const std::uint32_t slots = type.slots.size();
+    const std::byte* element = table_[record].address + first * size;
+    std::uint32_t child = children + first * slots;
     const bool is_long = last - first > column_length;
     __builtin_prefetch(element);
-    __builtin_prefetch(element + size_ - 1);
+    __builtin_prefetch(element + size - 1);
     while (first != last) {
-      std::size_t row = rows_.size;
+      std::size_t row = batch.size;
       const std::size_t end = row + std::min<std::uint64_t>(column_length - row, last - first);
-      for (; row != end; ++row, ++first, element += size_, child += slots_) {
+      for (; row != end; ++row, ++first, element += size, child += slots) {
         if (is_long) __builtin_prefetch(element + prefetch_distance);
-        rows_.frames[row] = {element, &type, first, record};
-        rows_.children[row] = child;
+        batch.frames[row] = {element, &type, first, record};
+        batch.children[row] = child;
       }
-      rows_.size = end;
-      if (end == column_length) flush();
+      batch.size = end;
+      if (end == column_length) lanes<rows>::flush(batch, process_);
     }
   }
 
-  FERRY_INLINE void flush() {
-    if (rows_.size != 0) process_(rows_);
-    rows_.size = 0;
-  }
+  FERRY_INLINE void flush() { lanes_.flush_all(process_); }
 
  private:
   const table& table_;
   geometry in_;
   Process process_;
-  std::uint64_t size_ = 0;
-  std::uint32_t slots_ = 0;
-  rows rows_;
+  lanes<rows> lanes_;
 };
 
 }  // namespace ferry::detail

@@ -201,11 +201,14 @@ void expander::note(std::uint32_t index) {
   if (const std::uint64_t bytes = bytes_of(table_, record)) seen_->add(record.address, bytes);
 }
 
-void expander::mark(const layout& type, std::span<const std::uint32_t> objects) const {
+void expander::mark(std::span<const std::uint32_t> objects) const {
   if (seen_ == nullptr) return;
-  const std::uint64_t size = type.size[reader_.geometry()];
   seen_->add_each(objects.size(), [&](auto add) FERRY_INLINE_LAMBDA {
-    for (const std::uint32_t i : objects) add(table_[i].address, size);
+    for (const std::uint32_t i : objects) {
+      const layout& type = table_[i].type();
+      if (marks_all_ || needs_visit(type, table_.side))
+        add(table_[i].address, type.size[reader_.geometry()]);
+    }
   });
 }
 

@@ -18,10 +18,15 @@ inline bool needs_visit(const layout& type, const side& from) {
   return !type.slots.empty() || (from.what != side::host && !type.bools.empty());
 }
 
-/// Whether a walk that drops duplicates looks for those of this site. Plain arrays are left to the
-/// search for overlaps, since they seldom repeat exactly.
-inline bool may_repeat(const site& how, const side& from) {
+/// Whether a slot of this site leads to something that needs a visit, or to one shared object.
+inline bool leads_on(const site& how, const side& from) {
   return needs_visit(*how.target, from) || (how.shape == shape::one && how.borrows());
+}
+
+/// Whether a walk that drops duplicates looks for those of this site. Plain arrays are left to the
+/// search for overlaps, since only texts often repeat exactly.
+inline bool may_repeat(const site& how, const side& from) {
+  return leads_on(how, from) || how.shape == shape::c_string;
 }
 
 FERRY_INLINE bool lies_inside(const std::byte* address, const std::byte* start,
@@ -46,8 +51,8 @@ class expander {
   /// Takes account of a record that it did not write.
   void note(std::uint32_t index);
 
-  /// Only marks some records that it did not write, each of one object that needs a visit.
-  void mark(const layout& type, std::span<const std::uint32_t> objects) const;
+  /// Only marks some records that it did not write, each of one object.
+  void mark(std::span<const std::uint32_t> objects) const;
 
   /// The records written whose slots go in sheets.
   std::span<const std::uint32_t> deferred() const { return deferred_; }

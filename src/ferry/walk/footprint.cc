@@ -29,8 +29,7 @@ std::vector<T> make_each(unsigned count, auto make) {
 }
 
 void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
-  if (from.empty()) return;
-  for (const address_range next : from) to.push_back(next);
+  to.append(from);
   from.resize(0);
 }
 

@@ -55,7 +55,8 @@ std::optional<location> locate(const table& records, std::uint32_t outer, array_
   if (element >= record.count) return {};
   for (std::size_t i = 0; i != type.slots.size(); ++i) {
     const std::uint32_t child = record.link + element * type.slots.size() + i;
-    if (!records[child].has(block::embedded)) continue;
+    if (type.slots[i].site->storage <= storage::unique || !records[child].has(block::embedded))
+      continue;
     if (const auto found = locate(records, records.original(child), inner, address)) return found;
   }
   return {};

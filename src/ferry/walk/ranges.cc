@@ -25,7 +25,8 @@ std::span<const range> list_ranges(const table& records, std::span<const wave> s
   for (const wave& next : suspects) {
     const std::size_t size = next.last - next.first;
     const auto record_at = [&](std::size_t at) {
-      return static_cast<std::uint32_t>(next.first + std::clamp(at, before, before + size) - before);
+      return static_cast<std::uint32_t>(next.first + std::clamp(at, before, before + size) -
+                                        before);
     };
     for_each_range(
         records, {record_at(first), record_at(last)},
@@ -48,59 +49,85 @@ class range_sorter {
  public:
   range_sorter(const table& records, std::span<const wave> suspects)
       : table_(records),
-        buckets_(count_records(suspects), std::bind_front(list_ranges, std::cref(records), suspects),
-                 starts_earlier, records.threads) {}
+        buckets_(count_records(suspects),
+                 std::bind_front(list_ranges, std::cref(records), suspects), starts_earlier,
+                 records.threads) {}
 
-  void sweep(function_ref<void(std::size_t, std::span<const range>)> found) {
-    std::vector<std::uintptr_t> reach(buckets_.size() + 1);
-    std::vector<char> overlaps(buckets_.size());
-    buckets_.each([&](std::size_t b, std::span<range> bucket, std::span<range> scratch) {
+  void sweep(cluster_sink found) {
+    buckets_.each([this](std::size_t b, std::span<range> bucket, std::span<range> scratch) {
       sort_by_start(bucket, scratch);
       std::uintptr_t end = 0;
-      bool any = false;
+      std::size_t clusters = 0;
       for (const range& next : bucket) {
-        any |= next.begin < end;
+        clusters += next.begin >= end ? 1 : 0;
         end = std::max(end, end_of(table_, next));
       }
-      reach[b + 1] = end;
-      overlaps[b] = static_cast<char>(any);
+      outlines_[b + 1].reach = end;
+      outlines_[b].clusters = clusters;
     });
     std::vector<std::size_t> crowded;
     for (std::size_t b = 0; b != buckets_.size(); ++b) {
       const std::size_t next = buckets_.start(b + 1);
-      const bool spills = next != ranges_.size() && ranges_[next].begin < reach[b + 1];
-      if (overlaps[b] != 0 || spills) crowded.push_back(b);
-      reach[b + 1] = std::max(reach[b + 1], reach[b]);
+      std::uintptr_t& reach = outlines_[b + 1].reach;
+      const bool spills = next != ranges_.size() && ranges_[next].begin < reach;
+      if (outlines_[b].clusters != next - buckets_.start(b) || spills) crowded.push_back(b);
+      reach = std::max(reach, outlines_[b].reach);
     }
     run_tasks(table_.threads, crowded.size(),
-              [&](std::size_t task) { sweep_bucket(crowded[task], reach[crowded[task]], found); });
+              [&](std::size_t task) { sweep_bucket(crowded[task], found); });
+    for (const std::size_t b : crowded) {
+      for (const std::span<const range> members : outlines_[b].large) found(b, members);
+    }
   }
 
  private:
-  /// Reports the clusters that start in a bucket. `end` is how far those of earlier ones reach.
-  void sweep_bucket(std::size_t b, std::uintptr_t end,
-                    function_ref<void(std::size_t, std::span<const range>)> found) const {
-    std::size_t i = buckets_.start(b);
-    const auto skip_cluster = [&](std::size_t limit) {
-      for (; i < limit && ranges_[i].begin < end; ++i) {
-        const auto* const record = reinterpret_cast<const std::byte*>(&table_[ranges_[i].record]);
-        prefetch_at<true>(record, 0);
-        prefetch_at<true>(record, sizeof(block) - 1);
-        end = std::max(end, end_of(table_, ranges_[i]));
+  struct outline {
+    std::uintptr_t reach = 0;  ///< Of the ranges in all earlier buckets.
+    std::size_t clusters = 0;  ///< If it had no neighbours.
+    std::vector<std::span<const range>> large;
+  };
+
+  /// The first range from `i` on, which lies in bucket `b` or starts the next, that overlaps
+  /// nothing before it. Those reach to `end`. It stops at `limit`, which ends a bucket.
+  std::size_t end_of_cluster(std::size_t b, std::size_t i, std::uintptr_t end,
+                             std::size_t limit) const {
+    while (i != limit && ranges_[i].begin < end) {
+      while (i == buckets_.start(b + 1)) ++b;
+      const std::size_t last = buckets_.start(b + 1);
+      if (outlines_[b].clusters == 1 || ranges_[last - 1].begin < end) {
+        i = last;
+        end = outlines_[b + 1].reach;
       }
-    };
-    skip_cluster(buckets_.start(b + 1));
-    while (i < buckets_.start(b + 1)) {
-      const std::size_t first = i;
-      end = end_of(table_, ranges_[i++]);
-      skip_cluster(ranges_.size());
-      if (i - first > 1) found(b, {ranges_.data() + first, i - first});
+      for (; i != last && ranges_[i].begin < end; ++i)
+        end = std::max(end, end_of(table_, ranges_[i]));
+    }
+    return i;
+  }
+
+  /// Reports the clusters that start in a bucket.
+  void sweep_bucket(std::size_t b, cluster_sink found) {
+    constexpr std::size_t ahead = 32;
+    const std::size_t last = buckets_.start(b + 1);
+    std::size_t i = end_of_cluster(b, buckets_.start(b), outlines_[b].reach, last);
+    for (std::size_t fetched = i; i < last;) {
+      const std::size_t first =
+          std::exchange(i, end_of_cluster(b, i + 1, end_of(table_, ranges_[i]), ranges_.size()));
+      const std::span members = ranges_.subspan(first, i - first);
+      if (members.size() >= large_cluster) {
+        outlines_[b].large.push_back(members);
+      } else if (members.size() > 1) {
+        for (fetched = std::max(fetched, first); fetched < std::min(i + ahead, ranges_.size());
+             ++fetched)
+          prefetch_record(table_, ranges_[fetched]);
+        found(b, members);
+      }
     }
   }
 
   const table& table_;
   buckets<range> buckets_;
   std::span<const range> ranges_ = buckets_.items;
+  std::vector<outline> outlines_ = std::vector<outline>(buckets_.size() + 1);
 };
 
 /// Once duplicates are dropped there is often no overlap left, and bitmaps show that sooner than a
@@ -136,8 +163,7 @@ std::uintptr_t end_of(const table& records, const range& memory) {
                              : bytes_of(records, records[memory.record]));
 }
 
-void find_clusters(const table& records,
-                   function_ref<void(std::size_t, std::span<const range>)> found) {
+void find_clusters(const table& records, cluster_sink found) {
   const std::vector<wave> suspects = suspect_records(records);
   if (!suspects.empty() && !bitmaps_clear(records, suspects))
     range_sorter(records, suspects).sweep(found);

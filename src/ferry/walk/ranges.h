@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/copy.h>
 #include <ferry/base/function_ref.h>
 #include <ferry/walk/locate.h>
 #include <ferry/walk/select.h>
@@ -45,10 +46,21 @@ FERRY_INLINE void for_each_range(const table& records, wave part, Visit visit) {
 
 std::uintptr_t end_of(const table& records, const range& memory);
 
+/// Asks for the record of a range, to write it.
+FERRY_INLINE void prefetch_record(const table& records, const range& memory) {
+  const auto* const record = reinterpret_cast<const std::byte*>(&records[memory.record]);
+  prefetch_at<true>(record, 0);
+  prefetch_at<true>(record, sizeof(block) - 1);
+}
+
+using cluster_sink = function_ref<void(std::size_t, std::span<const range>)>;
+
+inline constexpr std::size_t large_cluster = 8192;
+
 /// Calls `found(task, cluster)` for each set of two or more ranges that overlap, directly or
 /// through others, in order of their starts. Ranges that only touch do not overlap. Calls with the
-/// same `task`, which is below `most_buckets`, come from one thread.
-void find_clusters(const table& records,
-                   function_ref<void(std::size_t, std::span<const range>)> found);
+/// same `task`, which is below `most_buckets`, come from one thread. A `large_cluster` comes
+/// last, outside `run_tasks`.
+void find_clusters(const table& records, cluster_sink found);
 
 }  // namespace ferry::detail

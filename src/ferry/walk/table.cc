@@ -60,9 +60,9 @@ std::uint64_t table::inner_offset(std::uint32_t index) const {
 
 void table::copy_from(const table& other) {
   records.reserve(other.full_size());
-  records.assign(other.records);
+  records.append(other.records);
   sheets = other.sheets;
-  aliases.assign(other.aliases);
+  aliases.append(other.aliases);
   waves = other.waves;
   side = other.side;
   arena_geometry = other.arena_geometry;

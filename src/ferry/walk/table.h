@@ -213,7 +213,8 @@ class table {
   /// The member path of a record, such as "Cloud.points[7].xyz".
   std::string path(std::uint32_t index) const;
 
-  /// Copies a table that has been walked, but for its leaves and nodes. It must outlive this one.
+  /// Fills a new table from one that has been walked, but for its leaves and nodes. It must outlive
+  /// this one.
   void copy_from(const table& other);
 
   /// Forgets the records, and keeps their memory.

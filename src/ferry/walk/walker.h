@@ -46,9 +46,11 @@ class walker {
   weight slots_now(std::uint32_t index) const;
   bool expand_alone(wave range, expander& alone);
   void expand_in_parallel(wave range);
-  const layout* waiting_chain() const;
+  bool is_chain_waiting() const;
   bool follow_chain(expander& alone);
-  void finish_chain(const layout& type, std::span<const std::uint32_t> nodes, std::size_t visited,
+  std::size_t follow_links(raw_vector<std::uint32_t>& queue, std::uint32_t children,
+                           std::uint64_t offered);
+  void finish_chain(std::span<const std::uint32_t> objects, std::size_t visited,
                     std::size_t first_new, expander& alone);
   bool leaves_seeds() const { return mode_.has_nodes && table_.nodes_begin == 0; }
   void expand_sheets_and_nodes();

@@ -1,149 +1,132 @@
-// A level of a list has one node, which is too few for a column, let alone for threads. If the
-// nodes' other slots lead no further, the walk follows their links alone for a while, and then
-// reads the rest together. The records are the same as they would be level by level.
+// A level of a list has one or two objects, which is too few for a column, let alone for threads.
+// If their other slots lead no further, the walk follows their links alone for a while, and then
+// reads the rest together. The records are in the same order as they would be level by level.
 
-#include <ferry/base/copy.h>
-#include <ferry/walk/flow.h>
+#include <ferry/walk/link_writer.h>
 #include <ferry/walk/walker.h>
 
 #include <algorithm>
-#include <bit>
+#include <forward_list>
 
 namespace ferry::detail {
 namespace {
 
 constexpr std::uint32_t widest_level = 16;
-constexpr std::uint32_t longest_step = 1 << 14;
+constexpr std::uint32_t most_slots_in_step = 1 << 15;
 
-/// Writes the records of the links of one type's nodes.
-class link_writer {
+/// A writer for each type of a chain, made when it is first met.
+class link_writers {
  public:
-  link_writer(table& records, const layout& type) : table_(records), type_(type) {
-    for (unsigned left = type.chain_slots; left != 0; left &= left - 1) {
-      const std::uint32_t index = std::countr_zero(left);
-      const slot& member = type.slots[index];
-      links_[size_++] = {model_record(*member.site, records.arena_geometry,
-                                      flow_below(block::flow, member, *member.site)),
-                         member.offset[reader_.geometry()], index,
-                         flow_below(0, member, *member.site)};
-    }
-  }
+  link_writers(table& records, const pool_set& pools, bool leaves_seeds)
+      : table_(records), pools_(pools), leaves_seeds_(leaves_seeds) {}
 
-  /// The node's records start at `children`. It queues the links that are not null, and returns
-  /// false if one is at fault.
-  FERRY_INLINE bool operator()(std::uint32_t node, std::uint32_t children,
-                               raw_vector<std::uint32_t>& queue) const {
-    const std::byte* const address = table_[node].address;
-    const std::uint8_t flags = table_[node].flags;
-    prefetch_at(address, prefetch_distance);
-    for (const link& next : std::span(links_.data(), size_)) {
-      const std::byte* target = nullptr;
-      if (!reader_.read_link(address + next.offset, type_, target)) return false;
-      block& record = table_[children + next.index];
-      prefetch_at<true>(reinterpret_cast<const std::byte*>(&record), prefetch_distance);
-      record = next.model;
-      record.parent = node;
-      record.flags = (flags & next.model.flags) | next.given;
-      table_.uniform_flow &= record.has(block::flow);
-      if (target == nullptr) continue;
-      record.address = target;
-      record.count = 1;
-      record.state = state::placed;
-      if (table_.side.what != side::host) record.offset = target - table_.side.arena.data();
-      queue.push_back(children + next.index);
+  /// Null if objects of this type must wait for their level.
+  FERRY_INLINE const link_writer* of(const layout& type) {
+    for (const auto& [known, writer] : all_) {
+      if (known == &type) return &writer;
     }
-    return true;
+    const auto may_be_pooled = [this](const slot& member) {
+      return member.site->shape == shape::one && pools_.serves(*member.site);
+    };
+    if (!type.may_be_chained || (type.is_node && leaves_seeds_) ||
+        std::ranges::any_of(type.slots, may_be_pooled))
+      return nullptr;
+    return &all_.emplace_front(&type, link_writer(table_, type)).second;
   }
 
  private:
-  struct link {
-    block model;
-    std::uint64_t offset;
-    std::uint32_t index;
-    std::uint8_t given;  ///< The flags that it has whatever its holder's are.
-  };
-
   table& table_;
-  const layout& type_;
-  reader reader_{table_};
-  std::size_t size_ = 0;
-  std::array<link, most_leaf_slots> links_;
+  const pool_set& pools_;
+  bool leaves_seeds_;
+  std::forward_list<std::pair<const layout*, link_writer>> all_;
 };
 
 }  // namespace
 
-/// The type of all the waiting records that may repeat, if they are a few nodes of one chain.
-const layout* walker::waiting_chain() const {
-  if (table_.size() - next_ > widest_level || pools_.is_open()) return nullptr;
-  const layout* type = nullptr;
+/// Whether the waiting records that lead on are a few single objects, and some are of a chain.
+bool walker::is_chain_waiting() const {
+  if (table_.size() - next_ > widest_level || pools_.is_open()) return false;
+  bool has_chain = false;
   for (const block& record : std::span(&table_[next_], table_.size() - next_)) {
-    if (!record.walked() || !may_repeat(record.site(), table_.side)) continue;
-    if (type == nullptr) type = &record.type();
-    if (type != &record.type() || type->chain_slots == 0 || record.count != 1 ||
-        record.state != state::placed || (type->is_node && leaves_seeds())) {
-      return nullptr;
-    }
+    if (!record.walked() || !leads_on(record.site(), table_.side)) continue;
+    const layout& type = record.type();
+    if (record.count != 1 || record.state != state::placed || !type.may_be_chained ||
+        (type.is_node && leaves_seeds()))
+      return false;
+    has_chain |= type.is_in_chains;
   }
-  return type != nullptr && !pools_.has_pools_of(*type) ? type : nullptr;
+  return has_chain;
 }
 
 /// Returns false, having done nothing, unless a chain is waiting.
 bool walker::follow_chain(expander& alone) {
-  const layout* const type = waiting_chain();
-  if (type == nullptr) return false;
-  const std::uint32_t slots = type->slots.size();
+  if (!is_chain_waiting()) return false;
   const std::uint32_t old_size = table_.size();
-  const std::uint32_t most = std::clamp<std::uint32_t>(old_size / slots, 16, longest_step);
-  const std::uint64_t room = std::uint64_t{most} * slots;
+  const std::uint32_t room =
+      std::clamp<std::uint32_t>(old_size, 4 * most_leaf_slots, most_slots_in_step);
   if (room > budget_) return false;
   if (!may_add(room)) return true;
 
-  raw_vector<std::uint32_t> queue = list_placed(
-      table_, {next_, old_size}, [&](std::uint32_t i) { return &table_[i].type() == type; });
+  raw_vector<std::uint32_t> queue = list_placed(table_, {next_, old_size}, [this](std::uint32_t i) {
+    return leads_on(table_[i].site(), table_.side);
+  });
   const std::size_t first_new = queue.size();
   extend(room);
-  const link_writer write_links(table_, *type);
-  std::uint32_t children = old_size;
-  std::size_t visited = 0;
-  for (; visited != most && queue.size() - visited - 1 < widest_level; ++visited) {
-    const std::uint32_t index = queue[visited];
-    const std::size_t queued = queue.size();
-    const bool is_sound = write_links(index, children, queue);
-    if (is_sound &&
-        !(mode_.drops_duplicates && duplicates_.drop(index, offered_ + alone.pending() + queued))) {
-      table_[index].link = std::exchange(children, children + slots);
-      continue;
-    }
-    queue.resize(queued);
-    if (!is_sound) break;  // The next step will say what is wrong.
-  }
-  table_.records.resize(children);
+  const std::size_t visited = follow_links(queue, old_size, offered_ + alone.pending());
   if (visited == 0) return false;
 
-  spend(children - old_size, next_);
+  spend(table_.size() - old_size, next_);
   offered_ += queue.size() - first_new;
-  finish_chain(*type, queue, visited, first_new, alone);
-  const wave done{next_, visited != queue.size() ? queue[visited] : children};
+  finish_chain(queue, visited, first_new, alone);
+  const wave done{next_, visited != queue.size() ? queue[visited] : table_.size()};
   if (mode_.has_bools) check_bools_in(done);
-  if (children != old_size) table_.childless = done.last;
+  if (table_.size() != old_size) table_.childless = done.last;
   next_ = done.last;
   return true;
 }
 
-/// Reads the other slots of the first `visited` nodes, and marks those from `first_new` on.
-void walker::finish_chain(const layout& type, std::span<const std::uint32_t> nodes,
-                          std::size_t visited, std::size_t first_new, expander& alone) {
+/// Writes the links of queued objects, and queues their targets, while there are few. Their records
+/// start at `children`, and the table is cut to end with them. Returns how many it has visited.
+std::size_t walker::follow_links(raw_vector<std::uint32_t>& queue, std::uint32_t children,
+                                 std::uint64_t offered) {
+  const reader links(table_);
+  link_writers writers(table_, pools_, leaves_seeds());
+  const std::uint32_t end = table_.size() - most_leaf_slots;
+  std::size_t visited = 0;
+  for (; children <= end && queue.size() - visited - 1 < widest_level; ++visited) {
+    const std::uint32_t index = queue[visited];
+    const layout& type = table_[index].type();
+    const std::size_t queued = queue.size();
+    const link_writer* const write = writers.of(type);
+    const bool is_written = write != nullptr && (*write)(links, index, children, queue);
+    if (is_written && !(mode_.drops_duplicates && duplicates_.drop(index, offered + queued))) {
+      if (!type.slots.empty())
+        table_[index].link = std::exchange(children, children + type.slots.size());
+      continue;
+    }
+    queue.resize(queued);
+    if (!is_written) break;  // The next step will take it, or say what is wrong.
+  }
+  table_.records.resize(children);
+  return visited;
+}
+
+/// Reads the other slots of the first `visited` objects, and marks those from `first_new` on.
+void walker::finish_chain(std::span<const std::uint32_t> objects, std::size_t visited,
+                          std::size_t first_new, expander& alone) {
   const auto finish = [&](expander& with, std::size_t first, std::size_t last) {
-    row_queue queue(table_, [&](const rows& parents) { with(parents, type.chain_slots); });
+    row_queue queue(table_, [&](const rows& parents) { with(parents, parents.type->link_slots); });
     for (std::size_t i = first; i < std::min(last, visited); ++i) {
-      if (table_[nodes[i]].walked()) queue.add(nodes[i], 0, 1, table_[nodes[i]].link);
+      const block& record = table_[objects[i]];
+      if (record.walked() && record.link != 0) queue.add(objects[i], 0, 1, record.link);
     }
     queue.flush();
     first = std::clamp(first_new, first, last);
-    with.mark(type, nodes.subspan(first, last - first));
+    with.mark(objects.subspan(first, last - first));
   };
-  if (!is_worth_threads(table_.threads, nodes.size(), false)) return finish(alone, 0, nodes.size());
-  run_ranges(table_.threads, nodes.size(), 2 * column_length,
+  if (!is_worth_threads(table_.threads, objects.size(), false))
+    return finish(alone, 0, objects.size());
+  run_ranges(table_.threads, objects.size(), 2 * column_length,
              [&](std::size_t first, std::size_t last) {
                expander mine = make_expander();
                finish(mine, first, last);
