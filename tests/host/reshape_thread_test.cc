@@ -182,6 +182,25 @@ TEST(Reshape, ContainersThatShareAPoolGrowOnTheCallingThread) {
   EXPECT_EQ(calls_from_other_threads, 0);
 }
 
+TEST(Reshape, ALargeMapGetsItsNodesFromManyThreads) {
+  std::map<int, std::string> source;
+  for (int i = 0; i != 30'000; ++i) source[7 * i] = std::to_string(i);
+  const auto arena = ferry::pack(source);
+  std::map<int, std::string> fresh = {{-1, "old"}};
+  ferry::open<decltype(source)>(arena.bytes(), {.threads = 4}).unpack(fresh);
+  EXPECT_TRUE(fresh == source);
+}
+
+TEST(Reshape, AHashTableMakesItsNodesWithItsOwnHash) {
+  using table = std::unordered_map<int, int, std::size_t (*)(int)>;
+  const auto hash = [](int key) { return static_cast<std::size_t>(key); };
+  const table source({{1, 2}, {3, 4}}, 0, hash);
+  const auto arena = ferry::pack(source);
+  table fresh(0, hash);
+  ferry::open<table>(arena.bytes()).unpack(fresh);
+  EXPECT_TRUE(fresh == source);
+}
+
 TEST(Reshape, ALargeHashTableKeepsTheOrderOfEqualKeys) {
   std::unordered_multimap<std::int64_t, int> table;
   for (int i = 0; i != 140'000; ++i) table.emplace((i % 50'000 - 25'000) * std::int64_t{i % 7}, i);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/base/parallel.h>
 #include <ferry/layout/host_containers.h>
 #include <ferry/layout/map_order.h>
 #include <ferry/layout/site.h>
@@ -22,30 +23,31 @@ class open_map final : public change {
  public:
   open_map(Map& map, std::uint64_t count) : map_(map), old_count_(map.size()), count_(count) {
     const std::uint64_t most = std::max(old_count_, count);
-    nodes_.reserve(most);
+    nodes_.resize(most);
     addresses_.resize(most);
     gather_map<Map>(&map, addresses_.data(), 1);
     if constexpr (requires { map.reserve(count); }) {
       if (count > old_count_) map.reserve(count);
     }
-    while (!map.empty()) nodes_.push_back(map.extract(map.begin()));
-    try {
-      if constexpr (std::is_default_constructible_v<typename Map::value_type>) {
-        for (std::uint64_t i = old_count_; i < count; ++i) {
-          map.emplace();
-          addresses_[i] = address_of(nodes_.emplace_back(map.extract(map.begin())));
-        }
-      }
-      if (count < old_count_) dropped_.assign(addresses_.begin() + count, addresses_.end());
-    } catch (...) {
-      undo();
-      throw;
-    }
+    if (count < old_count_) dropped_.assign(addresses_.begin() + count, addresses_.end());
     sort_addresses(dropped_);
+    for (std::uint64_t i = 0; i != old_count_; ++i) nodes_[i] = map.extract(map.begin());
   }
 
-  const void* const* nodes() const override {
-    return nodes_.size() < count_ ? nullptr : addresses_.data();
+  const void* const* fill([[maybe_unused]] unsigned threads) override {
+    if (count_ <= old_count_) return addresses_.data();
+    if constexpr (!std::is_default_constructible_v<typename Map::value_type>) {
+      return nullptr;
+    } else if constexpr (is_stateless) {
+      constexpr std::size_t grain = 4096;
+      run_ranges(threads, count_ - old_count_, grain, [this](std::size_t first, std::size_t last) {
+        Map empty;
+        make_nodes(empty, old_count_ + first, old_count_ + last);
+      });
+    } else {
+      make_nodes(map_, old_count_, count_);
+    }
+    return addresses_.data();
   }
 
   void undo() noexcept override {
@@ -60,6 +62,18 @@ class open_map final : public change {
   }
 
  private:
+  /// Whether any other map of its type can make its nodes.
+  static constexpr bool is_stateless =
+      std::is_default_constructible_v<Map> && std::is_empty_v<typename Map::allocator_type> &&
+      !requires { requires !std::is_empty_v<typename Map::hasher>; };
+
+  void make_nodes(Map& empty, std::uint64_t first, std::uint64_t last) {
+    for (; first != last; ++first) {
+      empty.emplace();
+      addresses_[first] = address_of(nodes_[first] = empty.extract(empty.begin()));
+    }
+  }
+
   static const void* address_of(const node& handle) {
     if constexpr (has_mapped_type<Map>) {
       return &handle.key();

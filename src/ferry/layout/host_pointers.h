@@ -13,6 +13,10 @@
 
 namespace ferry::detail {
 
+contents get_raw_pointer(const void* member);
+void set_raw_pointer(void* member, void* target, std::uint64_t count,
+                     const std::shared_ptr<void>& owner);
+
 template <class Base, class... Derived>
 contents identify(const Base* object, type_list<Derived...>) {
   if (object == nullptr) return {};
@@ -107,6 +111,14 @@ constexpr void add_shared_operations(host_operations& host) {
       }
     };
   }
+}
+
+/// Raw pointers share their operations, which saves compiling them for each type.
+template <class Pointer, class Target>
+  requires(kind_is<Pointer, kind::raw_pointer> &&
+           !has_derived_list<std::remove_cv_t<held<Pointer>>>)
+constexpr host_operations pointer_operations() {
+  return {.get = get_raw_pointer, .set = set_raw_pointer};
 }
 
 template <class Pointer, class Target>

@@ -80,8 +80,9 @@ class change {
   /// Called once the new contents are written.
   virtual void commit() noexcept {}
 
-  /// For a map, whose entries are out of it until the commit: their addresses.
-  virtual const void* const* nodes() const { return nullptr; }
+  /// For a map, whose entries are out of it until the commit: makes those that it lacks, and gives
+  /// the addresses of all. It gives null if it cannot make any.
+  virtual const void* const* fill(unsigned /*threads*/) { return nullptr; }
 };
 
 /// Owns a change, but not its memory.

@@ -27,7 +27,6 @@ void for_all_columns(const table& records, const side& arena, Visit visit) {
 
 bool nodes_have_same_shape(const table& records, const side& arena) {
   if (!records.nodes) return true;
-  if (!nodes_are_unchanged(records)) return false;
   const layout& type = *records.nodes->type;
   const geometry in = arena.geometry();
   const node_offsets offsets(records);
@@ -43,7 +42,7 @@ bool nodes_have_same_shape(const table& records, const side& arena) {
     const std::uint64_t count = is_returned && !type.bools.empty() ? column.last - column.first : 0;
     if (differs != 0 || first_bad_bool(type, in, flat, 0, count) != count) same = false;
   });
-  return same;
+  return same && nodes_are_unchanged(records);  // Last, since a list gives it one thread.
 }
 
 void read_nodes(const table& records, const side& arena) {

@@ -186,7 +186,8 @@ std::byte* reshaper::open_map(agenda& next, host_slot at, std::uint64_t old_coun
   if (!how.host.sorted(record.address, record.count)) {
     refuse(at.record, "its keys are repeated or out of order", "do not change keys in an arena");
   }
-  const void* const* const nodes = next.changes.prepare(how, at.member, {}, record.count).nodes();
+  const void* const* const nodes =
+      next.changes.prepare(how, at.member, {}, record.count).fill(host_threads_);
   if (nodes == nullptr) refuse_to_make(at.record);
   return reinterpret_cast<std::byte*>(const_cast<void**>(nodes));
 }

@@ -64,8 +64,8 @@ std::byte* transaction::make(const site& how, std::uint64_t count) {
   return static_cast<std::byte*>(target);
 }
 
-const change& transaction::prepare(const site& how, std::byte* member, const contents& old,
-                                   std::uint64_t count) {
+change& transaction::prepare(const site& how, std::byte* member, const contents& old,
+                             std::uint64_t count) {
   containers_.reserve(containers_.size() + 1);
   change* const prepared = how.host.prepare(member, count, memory).release();
   containers_.push_back({&how, member, old.address, old.count, prepared});

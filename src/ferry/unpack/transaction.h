@@ -38,8 +38,7 @@ class transaction {
   std::byte* make(const site& how, std::uint64_t count);
 
   /// `old` is what the member holds now.
-  const change& prepare(const site& how, std::byte* member, const contents& old,
-                        std::uint64_t count);
+  change& prepare(const site& how, std::byte* member, const contents& old, std::uint64_t count);
 
   /// The same for a sequence that is to be longer.
   void grow(const site& how, std::byte* member, const contents& old, std::uint64_t count);
