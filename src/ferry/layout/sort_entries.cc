@@ -57,7 +57,8 @@ void sort_by(std::span<const void*> entries, Order order, unsigned threads) {
   const std::size_t count = entries.size();
   if (threads > 1) {
     const buckets<sort_key> dealt(count, list, order, threads);
-    return dealt.each([&](std::size_t b, auto keys, auto scratch) { sort(dealt.start(b), keys, scratch); });
+    return dealt.each(
+        [&](std::size_t b, auto keys, auto scratch) { sort(dealt.start(b), keys, scratch); });
   }
   std::array<sort_key, 512> few;
   raw_vector<sort_key> many;

@@ -51,7 +51,8 @@ class homes {
   void index();
   std::uint32_t widest_up_to(std::size_t last) const;
   void pair_up(const mirror& from, std::vector<char>& is_paired);
-  void add(const table& mirrored, std::uint32_t old, std::uint32_t now, raw_vector<home>& found) const;
+  void add(const table& mirrored, std::uint32_t old, std::uint32_t now,
+           raw_vector<home>& found) const;
   void add_regions(const table& mirrored, std::span<const std::uint32_t> partner);
   void add_region(const block& region, std::uint64_t member_offset, std::uint32_t partner);
   std::uint64_t end_of(const home& next) const {
@@ -63,7 +64,7 @@ class homes {
   geometry in_;
   bool may_overlap_;
   raw_vector<bool> mobile_;
-  raw_vector<home> homes_;            ///< Those that stay in place, and those of unique pointers.
+  raw_vector<home> homes_;  ///< Those that stay in place, and those of unique pointers.
   mutable std::once_flag widened_;
   mutable raw_vector<std::uint32_t> widest_;  ///< Only pointers into the middle of a home need it.
   int step_bits_ = 0;

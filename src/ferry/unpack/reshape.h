@@ -11,7 +11,8 @@ namespace ferry::detail {
 struct reshaping {
   const table& arena;
   std::span<const root> roots;
-  const table& host;  ///< A walk of `roots`. It may be empty if there is one, and it has no pointers.
+  const table&
+      host;  ///< A walk of `roots`. It may be empty if there is one, and it has no pointers.
   std::span<const mirror> mirrored;  ///< The arena's shape when it last matched the host's.
   bool writes_all = false;           ///< Directions and constness are ignored.
 };

@@ -9,7 +9,8 @@
 namespace ferry::detail {
 
 void reshaper::sort_used_homes() {
-  if (!std::exchange(are_used_sorted_, true)) sort_on_threads(all_.used, arena_.threads, [](auto) {});
+  if (!std::exchange(are_used_sorted_, true))
+    sort_on_threads(all_.used, arena_.threads, [](auto) {});
 }
 
 void reshaper::check_homes_are_apart() {

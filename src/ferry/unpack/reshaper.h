@@ -151,7 +151,8 @@ class reshaper {
   std::byte* resize(agenda& next, host_slot at, const contents& old);
   void check_growth(std::uint32_t index, const contents& old) const;
   std::byte* open_map(agenda& next, host_slot at, std::uint64_t old_count) const;
-  static std::byte* gather(agenda& next, const site& how, const std::byte* member, std::uint64_t count);
+  static std::byte* gather(agenda& next, const site& how, const std::byte* member,
+                           std::uint64_t count);
 
   // reshape_links.cc: pointers, once every destination is known.
   void sort_used_homes();

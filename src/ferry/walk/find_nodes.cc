@@ -89,7 +89,8 @@ class node_finder {
       known_.emplace(table_, expected_);
       search_ = node_search::everywhere;
     }
-    if (is_worth_threads(table_.threads, waiting, !graph_.waves.empty())) return visit_in_parallel();
+    if (is_worth_threads(table_.threads, waiting, !graph_.waves.empty()))
+      return visit_in_parallel();
     known_ ? visit_alone_with_repeats() : visit_alone();
   }
 

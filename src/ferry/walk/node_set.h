@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ferry/base/flag.h>
 #include <ferry/base/branchless.h>
+#include <ferry/base/flag.h>
 #include <ferry/base/memory.h>
 #include <ferry/format/config.h>
 #include <ferry/walk/index_set.h>
