@@ -35,7 +35,7 @@ class buckets {
     const std::size_t size =
         count <= bucket_grain
             ? 1
-            : std::clamp<std::size_t>(std::bit_floor(count / bucket_grain / 2), 32, most_buckets);
+            : std::clamp<std::size_t>(std::bit_ceil(count / bucket_grain), 32, most_buckets);
     const std::size_t tasks = threads < 2 ? 1 : std::min<std::size_t>(size, threads);
     raw_vector<Item> listed;
     listed.resize(count);
@@ -55,12 +55,10 @@ class buckets {
   /// Calls `sort(index, bucket, scratch)` on each, on many threads.
   template <class Sort>
   void each(Sort sort) const {
-    run_ranges(threads_, size(), 1, [&](std::size_t first, std::size_t last) {
+    run_tasks(threads_, size(), [&](std::size_t b) {
       raw_vector<Item> scratch;
-      for (std::size_t b = first; b != last; ++b) {
-        scratch.resize(starts_[b + 1] - starts_[b]);
-        sort(b, std::span(items.data() + starts_[b], scratch.size()), std::span<Item>(scratch));
-      }
+      scratch.resize(starts_[b + 1] - starts_[b]);
+      sort(b, std::span(items.data() + starts_[b], scratch.size()), std::span<Item>(scratch));
     });
   }
 

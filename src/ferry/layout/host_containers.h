@@ -117,7 +117,8 @@ concept bit_container = !std::is_lvalue_reference_v<decltype(*std::begin(
 template <class C>
 void gather_values(const void* member, void* out, unsigned) {
   auto* next = static_cast<std::byte*>(out);
-  for (const held<C>& value : container<C>::elements(host_member<C>(member))) {
+  for (auto&& element : container<C>::elements(host_member<C>(member))) {
+    const held<C>& value = element;  // A bit is not yet a bool.
     std::memcpy(next, std::addressof(value), sizeof(value));
     next += sizeof(value);
   }

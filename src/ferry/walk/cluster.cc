@@ -1,6 +1,7 @@
 #include <ferry/base/parallel.h>
 #include <ferry/format/error.h>
 #include <ferry/walk/cluster.h>
+#include <ferry/walk/cluster_summary.h>
 #include <ferry/walk/locate.h>
 
 #include <algorithm>
@@ -21,26 +22,12 @@ const site& byte_site() {
   return result;
 }
 
-/// What decides the leader or the region of some members.
-struct summary {
-  std::pair<std::uintptr_t, std::uintptr_t> ends;  ///< Of the memory, and of what is filled.
-  std::uint32_t leader;  ///< The best of those that start first, if any does,
-  std::pair<std::uintptr_t, std::uintptr_t> leader_ends;  ///< and its own ends.
-  std::pair<std::uint64_t, std::uint32_t>
-      widest;  ///< An element size, and the inverse of a record.
-  std::pair<std::uint32_t, std::uint32_t> most_aligned;  ///< An alignment's log, and likewise.
-  const layout* only_type;
-  bool pointer_free;
-  std::uint8_t flow;
-};
-
 class cluster {
  public:
   cluster(table& records, std::span<const range> members) : table_(records), members_(members) {}
 
   void resolve(findings& out) {
-    summarise();
-    if (all_.leader_ends != all_.ends) return add_region(out);
+    if (!all_.has_leader()) return add_region(out);
     const std::uint32_t leader = all_.leader;
     for_each_alias(table_[leader], out, [&](std::uint32_t record, findings& to) {
       if (record != leader) attach(record, leader, to);
@@ -48,68 +35,6 @@ class cluster {
   }
 
  private:
-  static constexpr std::size_t part_length = large_cluster / 4;
-
-  std::size_t parts() const { return (members_.size() - 1) / part_length + 1; }
-
-  /// Calls `visit(member)` on those of one part, whose records may be anywhere.
-  template <class Visit>
-  FERRY_INLINE void for_part(std::size_t part, Visit visit) const {
-    constexpr std::size_t ahead = 16;
-    const std::size_t end = std::min((part + 1) * part_length, members_.size());
-    for (std::size_t i = part * part_length; i != end; ++i) {
-      prefetch_record(table_, members_[std::min(i + ahead, end - 1)]);
-      visit(members_[i]);
-    }
-  }
-
-  FERRY_INLINE summary summary_of(const range& member) const {
-    const block& record = table_[member.record];
-    const layout& type = record.type();
-    const std::pair ends(end_of(table_, member), filled_end_of(member));
-    const bool is_first = member.begin == begin();
-    return {ends,
-            is_first ? member.record : block::none,
-            is_first ? ends : decltype(ends)(),
-            {type.size[in_], ~member.record},
-            {record.alignment_log, ~member.record},
-            &type,
-            type.pointer_free,
-            static_cast<std::uint8_t>(record.flags & block::flow)};
-  }
-
-  FERRY_INLINE void merge(summary& into, const summary& next) const {
-    into.ends = {std::max(into.ends.first, next.ends.first),
-                 std::max(into.ends.second, next.ends.second)};
-    if (next.leader != block::none &&
-        (next.leader_ends == into.leader_ends ? is_better(next.leader, into.leader)
-                                              : next.leader_ends > into.leader_ends)) {
-      into.leader = next.leader;
-      into.leader_ends = next.leader_ends;
-    }
-    into.widest = std::max(into.widest, next.widest);
-    into.most_aligned = std::max(into.most_aligned, next.most_aligned);
-    if (into.only_type != next.only_type) into.only_type = nullptr;
-    into.pointer_free &= next.pointer_free;
-    into.flow |= next.flow;
-  }
-
-  void summarise() {
-    all_ = summary_of(members_[0]);
-    if (members_.size() < large_cluster) {
-      for (const range& member : members_.subspan(1)) merge(all_, summary_of(member));
-      return;
-    }
-    std::vector<summary> each(parts());
-    run_tasks(table_.threads, parts(), [&](std::size_t part) {
-      summary mine = all_;
-      for_part(part,
-               [&](const range& member) FERRY_INLINE_LAMBDA { merge(mine, summary_of(member)); });
-      each[part] = mine;
-    });
-    for (const summary& next : each) merge(all_, next);
-  }
-
   /// Calls `join(record, findings)` on each member. Threads can share them if all lie in `holder`
   /// itself, since that needs no change once the most aligned has joined it.
   template <class Join>
@@ -118,7 +43,7 @@ class cluster {
       for (const range& member : members_) join(member.record, out);
       return;
     }
-    const std::uint32_t first = ~all_.most_aligned.second;
+    const std::uint32_t first = all_.alignment.record;
     join(first, out);
     holder.flags |= block::contested;
     const auto is_pointer = [](const slot& member) {
@@ -126,12 +51,12 @@ class cluster {
     };
     const bool is_settled =
         std::ranges::all_of(holder.type().slots, is_pointer) &&
-        (table_.side.what != side::host || holder.alignment_log >= all_.most_aligned.first);
-    std::vector<findings> each(parts());
-    run_tasks(is_settled ? table_.threads : 1, parts(), [&](std::size_t part) {
+        (table_.side.what != side::host || holder.alignment() >= all_.alignment.amount);
+    std::vector<findings> each(parts_of(members_));
+    run_tasks(is_settled ? table_.threads : 1, each.size(), [&](std::size_t part) {
       findings mine;
-      mine.aliases.reserve(part_length);
-      for_part(part, [&](const range& member) FERRY_INLINE_LAMBDA {
+      mine.aliases.reserve(cluster_part);
+      for_each_in_part(table_, members_, part, [&](const range& member) FERRY_INLINE_LAMBDA {
         if (member.record != first) join(member.record, mine);
       });
       each[part] = std::move(mine);
@@ -146,29 +71,6 @@ class cluster {
 
   std::uintptr_t begin() const { return members_.front().begin; }
   array_of memory(std::uint32_t record) const { return memory_of(table_[record], table_.side); }
-  std::uint64_t size_of(std::uint32_t record) const { return table_[record].type().size[in_]; }
-
-  /// Where the elements in use end. Those of a mere capacity are not read.
-  std::uintptr_t filled_end_of(const range& member) const {
-    const block& record = table_[member.record];
-    if (record.spare == 0) return end_of(table_, member);
-    return record.count == 0 ? 0 : member.begin + record.count * size_of(member.record);
-  }
-
-  /// Among equals, what the host's storage is tied to leads, and then what came first.
-  auto rank(std::uint32_t record) const {
-    const storage how = table_[record].site().storage;
-    return std::pair(
-        how < storage::shared || table_[record].has(block::region) ? storage::raw : how, ~record);
-  }
-
-  /// Of two blocks with the same memory, whether the first should lead.
-  bool is_better(std::uint32_t next, std::uint32_t best) const {
-    if (&table_[next].type() == &table_[best].type()) return rank(next) > rank(best);
-    const bool holds_best = locate(memory(next), memory(best), in_, 0).has_value();
-    const bool is_held = locate(memory(best), memory(next), in_, 0).has_value();
-    return holds_best == is_held ? rank(next) > rank(best) : holds_best;
-  }
 
   [[noreturn]] void refuse(std::uint32_t a, std::uint32_t b, const char* how) const {
     throw error(table_.path(std::max(a, b)), "it overlaps " + table_.path(std::min(a, b)) + how,
@@ -180,9 +82,9 @@ class cluster {
     std::uintptr_t filled = begin();
     for (const range& member : members_) {
       if (table_[member.record].count != 0 && member.begin <= filled)
-        filled = std::max(filled, filled_end_of(member));
+        filled = std::max(filled, reach_of(table_, member).filled);
     }
-    return filled >= all_.ends.second;
+    return filled >= all_.of_all.filled;
   }
 
   std::uint64_t offset_in_cluster(std::uint32_t record) const {
@@ -190,14 +92,14 @@ class cluster {
   }
 
   block make_region() const {
-    const std::uint32_t model = ~all_.widest.second;
+    const std::uint32_t model = all_.element_size.record;
     block result = table_[model];
     result.state = state::placed;
     result.parent = model;
     result.flags = block::region | all_.flow;
-    std::uint64_t size = all_.widest.first;
-    const std::uint64_t bytes = all_.ends.first - begin();
-    const std::uintptr_t used = std::max(all_.ends.second, begin()) - begin();
+    std::uint64_t size = all_.element_size.amount;
+    const std::uint64_t bytes = all_.of_all.end - begin();
+    const std::uintptr_t used = std::max(all_.of_all.filled, begin()) - begin();
     const bool is_array =
         offset_in_cluster(model) % size == 0 && bytes % size == 0 && used % size == 0;
     const bool keeps_type =
@@ -298,7 +200,7 @@ class cluster {
   table& table_;
   std::span<const range> members_;
   geometry in_ = table_.side.geometry();
-  summary all_ = {};
+  cluster_summary all_ = summarise(table_, members_);
 };
 
 }  // namespace

@@ -85,7 +85,7 @@ void expander::write_choices(const rows& parents, std::uint32_t slot_index, cons
   const slot& member = parents.type->slots[slot_index];
   const std::span alternatives(member.site, member.site->alternatives);
   const std::uint8_t inherited = flow_below(block::flow, member, *member.site);
-  const std::uint64_t base = reinterpret_cast<std::uintptr_t>(table_.side.arena.data());
+  const auto base = reinterpret_cast<std::uintptr_t>(table_.side.arena.data());
   for (std::size_t i = 0; i != parents.size; ++i) {
     const std::uint32_t parent = parents.frames[i].record;
     const site& chosen = alternatives[found.choice[i]];

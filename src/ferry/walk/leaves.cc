@@ -30,6 +30,19 @@ leaf_kind kind_of(const sheet& part, std::size_t index, geometry in) {
           {}};
 }
 
+/// All but how it is placed.
+block record_of(const leaf_column& found, std::size_t i, const leaf_kind& kind,
+                std::uint32_t holder) {
+  block record = kind.model;
+  record.address = found.leaves()[i].address();
+  record.parent = holder;
+  record.count = found.sizes(i).count;
+  record.spare = found.sizes(i).spare;
+  if (record.capacity() != 0) record.offset = found.offset(i);
+  if (found.is_null(i)) record.state = state::null;
+  return record;
+}
+
 void spell_out(const table& records, const sheet& part, table& out) {
   const bool is_top = part.above == sheet::top;
   const std::uint64_t size = part.type->size[host_geometry];
@@ -47,15 +60,9 @@ void spell_out(const table& records, const sheet& part, table& out) {
     if (row % column_length == 0) found.advance(part.column_from(row));
     std::size_t i = row % column_length * found.kinds().size();
     for (const leaf_kind& kind : found.kinds()) {
-      block& record = out[child++] = kind.model;
-      record.address = found.leaves()[i].address();
-      record.parent = holder;
-      record.count = found.sizes(i).count;
-      record.spare = found.sizes(i).spare;
-      if (found.is_null(i)) record.state = state::null;
-      const std::uint64_t offset = found.offset(i++);
+      block& record = out[child++] = record_of(found, i++, kind, holder);
       if (record.capacity() == 0) continue;
-      record.offset = offset;
+      const std::uint64_t offset = record.offset;
       if (kind.pool != nullptr) {
         record.state = state::pooled;
         record.link = kind.pool - records.records.data();
