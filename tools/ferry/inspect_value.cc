@@ -35,7 +35,7 @@ value contents_of(const saved_file& file, const block& target) {
 }
 
 std::string path_to_original(const saved_file& file, const block& target) {
-  const std::string path = path_to(file, target.original);
+  std::string path = path_to(file, target.original);
   if (target.count == file.blocks[target.original].count) return path;
   return (path == "." ? "" : path) + "[" + std::to_string(target.element) + "]";
 }
