@@ -242,6 +242,39 @@ TEST(Columns, NoticeOneChangedAlternativeOnEitherSide) {
   EXPECT_FERRY_ERROR(open<std::vector<Reading>>(packed.bytes()), "[80].either");
 }
 
+struct Tape {
+  std::vector<int> cells;
+  int* head;
+  const int* end;
+};
+FERRY_DESCRIBE(Tape, cells, ((head, end), ferry::into(self.cells)));
+
+TEST(Columns, JoinCursorsToTheirArraysWithoutASearch) {
+  std::vector<Tape> tapes(5000);
+  for (std::size_t i = 0; i != tapes.size(); ++i) {
+    std::vector<int>& cells = tapes[i].cells = std::vector<int>(1 + i % 4, 7);
+    tapes[i].head = cells.data();
+    tapes[i].end = cells.data() + cells.size();
+  }
+  auto packed = pack(tapes, options{.threads = 4});
+  EXPECT_TRUE(packed.image().plan()->records().aliases.empty());
+  EXPECT_EQ(packed.stats().blocks, tapes.size() + 2);
+  auto& flat = *open<std::vector<Tape>>(packed.bytes()).root();
+  EXPECT_EQ(flat[4999].end.get(), flat[4999].cells.end());
+  flat[3].head = &flat[3].cells[2];
+  *flat[3].head = 8;
+  packed.unpack(tapes);
+  EXPECT_EQ(tapes[3].head, &tapes[3].cells[2]);
+  EXPECT_EQ(*tapes[3].head, 8);
+
+  // The host's vector has moved, and both cursors must follow it.
+  tapes[3].cells = std::vector<int>(100);
+  tapes[3].end = tapes[3].head = nullptr;
+  packed.unpack(tapes);
+  EXPECT_EQ(tapes[3].head, &tapes[3].cells[2]);
+  EXPECT_EQ(tapes[3].end, tapes[3].cells.data() + 4);
+}
+
 struct Padded {
   char tag;
   double value;

@@ -14,7 +14,7 @@ struct numbered {
   std::uint64_t begin;
   std::size_t position;
 
-  bool operator==(const numbered&) const = default;
+  auto operator<=>(const numbered&) const = default;
 };
 
 TEST(SampleSort, IsStableAndKeepsEqualStartsInOnePart) {
@@ -24,7 +24,7 @@ TEST(SampleSort, IsStableAndKeepsEqualStartsInOnePart) {
       raw_vector<numbered> all;
       for (std::size_t i = 0; i != count; ++i) all.push_back({random() % different << 8, i});
       std::vector expected(all.begin(), all.end());
-      std::ranges::stable_sort(expected, {}, &numbered::begin);
+      std::ranges::sort(expected);
       std::atomic<std::uint64_t> parts = 0;
       sort_on_threads(all, 16, [&](std::span<numbered> part) { parts += part.empty() ? 0 : 1; });
       EXPECT_TRUE(std::ranges::equal(all, expected));

@@ -89,8 +89,11 @@ void element_writer::write_links(const elements& rows, const slot& member, std::
     __builtin_prefetch(&child + select_length);
     const std::uint64_t offset = rows.offset[i] + at;
     std::uint64_t target = choose(child.state > state::empty, target_of(child), empty_target);
-    if (is_cursor && child.state > state::empty)
-      target += reader(table_).cursor(rows.children[i] + index) * child.type().size[to_];
+    if (is_cursor && child.state > state::empty) {
+      const auto* const cursor =
+          load<const std::byte*>(rows.from[i] + member.offset[host_geometry]);
+      target += (cursor - child.address) / how.target->size[host_geometry] * how.target->size[to_];
+    }
     const std::uint64_t word = link(offset, target, child.address != nullptr);
     store(out + offset, is_compact ? compact_word::of(word, child.count).bits : word);
   }

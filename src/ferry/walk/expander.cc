@@ -20,6 +20,8 @@ void expander::operator()(const rows& parents, std::uint64_t skipped) {
     } else if (is_wanted) {
       for (std::size_t i = 0; i != parents.size; ++i) {
         table_[parents.children[i] + index] = record(parents.frames[i], member);
+        if (member.site->shape == shape::into)
+          join_array(parents.frames[i], parents.children[i], index);
         look_for_pool(parents.children[i] + index);
         note(parents.children[i] + index);
       }
@@ -115,6 +117,30 @@ void expander::write_choices(const rows& parents, std::uint32_t slot_index, cons
   for (std::size_t i = 0; i != parents.size; ++i) note(parents.children[i] + slot_index);
 }
 
+/// A cursor that has just been read usually leads to all of an earlier member's array. Making it a
+/// duplicate of that spares a search for the overlap.
+void expander::join_array(const frame& element, std::uint32_t children, std::uint32_t slot_index) {
+  block& cursor = table_[children + slot_index];
+  const position named = reader_.array_of_last_cursor();
+  const std::span earlier = std::span(element.type->slots).first(slot_index);
+  const auto sibling =
+      std::ranges::find(earlier, named.at, [](const slot& member) { return &member; });
+  if (cursor.state != state::placed || sibling == earlier.end()) return;
+  const std::uint32_t index = children + (sibling - earlier.begin());
+  block& array = table_[index];
+  if (array.state != state::placed || array.address != cursor.address ||
+      array.count != cursor.count || array.spare != cursor.spare ||
+      &array.type() != &cursor.type() || array.alignment_log < cursor.alignment_log ||
+      !array.has(cursor.flags & block::flow)) {
+    return;
+  }
+  cursor.state = state::duplicate;
+  cursor.link = index;
+  cursor.flags |= block::contested;
+  array.flags |= block::contested;
+  has_duplicates_ = true;
+}
+
 /// Makes a block that is placed, with no capacity or alignment of its own, pooled if it can be.
 FERRY_INLINE bool expander::put_in_pool(block& record, const layout& type,
                                         pool_finder& find) const {
@@ -131,7 +157,8 @@ FERRY_INLINE bool expander::put_in_pool(block& record, const layout& type,
 void expander::look_for_pool(std::uint32_t index) const {
   block& record = table_[index];
   if (!pools_.serves(record.site()) || record.state != state::placed ||
-      record.has(block::growable) || pools_.around(record.address).record == index ||
+      (record.flags & (block::growable | block::contested)) != 0 ||
+      pools_.around(record.address).record == index ||
       record.alignment() != record.type().alignment[table_.arena_geometry]) {
     return;
   }

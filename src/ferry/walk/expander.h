@@ -59,12 +59,14 @@ class expander {
 
   /// How many of the records written need a visit, or may repeat.
   std::uint64_t pending() const { return pending_; }
+  bool has_duplicates() const { return has_duplicates_; }
   bool uniform_flow() const { return common_flow_ == block::flow; }
 
  private:
   void write_column(const rows& parents, std::uint32_t slot_index, column& found);
   void write_choices(const rows& parents, std::uint32_t slot_index, const column& found);
   std::uint64_t pool_column(const rows& parents, std::uint32_t slot_index, column& found);
+  void join_array(const frame& element, std::uint32_t children, std::uint32_t slot_index);
   bool put_in_pool(block& record, const layout& type, pool_finder& find) const;
   void note_column(const rows& parents, std::uint32_t slot_index, const column& found,
                    std::uint64_t holder_size);
@@ -80,6 +82,7 @@ class expander {
   std::vector<std::uint32_t> deferred_;
   bool on_arena_ = table_.side.what != side::host;
   std::uint64_t pending_ = 0;
+  bool has_duplicates_ = false;
   std::uint8_t common_flow_ = block::flow;
   slab_cutter gathered_{table_.gathered};
 };

@@ -78,6 +78,7 @@ class reader final : public scope {
 
   /// The slot of the array that an `into` pointer's rule names. Its `in` is null for a C array.
   position array_of_cursor(const frame& element, const slot& member);
+  position array_of_last_cursor() const { return last_whole_; }
 
   [[noreturn]] void fail(position member, const std::string& cause, const char* remedy);
   std::string path(position member);

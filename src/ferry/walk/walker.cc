@@ -83,6 +83,7 @@ void walker::take_results(expander& from) {
 /// While no other thread runs.
 void walker::take_own_results(expander& from) {
   offered_ += from.pending();
+  has_joined_cursors_ |= from.has_duplicates();
   table_.uniform_flow &= from.uniform_flow();
   deferred_.insert(deferred_.end(), from.deferred().begin(), from.deferred().end());
 }
@@ -122,7 +123,10 @@ FERRY_INLINE bool walker::expand_alone(wave range, expander& alone) {
     child += slots_now(i).cost;
   }
   queue.flush();
-  if (unheard) table_.uniform_flow &= unheard->uniform_flow();
+  if (unheard) {
+    has_joined_cursors_ |= unheard->has_duplicates();
+    table_.uniform_flow &= unheard->uniform_flow();
+  }
   return true;
 }
 

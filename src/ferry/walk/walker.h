@@ -37,7 +37,7 @@ class walker {
   /// Walks the records that it has not yet seen, and all below them. Returns false if it stopped.
   bool run();
 
-  bool found_duplicates() const { return duplicates_.dropped() != 0; }
+  bool found_duplicates() const { return has_joined_cursors_ || duplicates_.dropped() != 0; }
 
  private:
   void expand_records(bool are_new);
@@ -79,6 +79,7 @@ class walker {
   std::uint64_t offered_ = 0;  ///< Records that may repeat, and perhaps a few more.
   std::uint64_t budget_ = block::none - 1 - table_.size();
   std::uint64_t unsettled_ = 512;  ///< How many records there may be before the footprint settles.
+  bool has_joined_cursors_ = false;
   bool has_stopped_ = false;
   std::mutex mutex_;
   std::vector<std::uint32_t> deferred_;  ///< Records whose slots go in sheets.
