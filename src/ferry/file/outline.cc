@@ -2,9 +2,8 @@
 #include <ferry/format/error.h>
 #include <ferry/walk/reader.h>
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 
 namespace ferry::detail {
 namespace {
@@ -68,7 +67,6 @@ class outliner {
     const bool is_absent = chosen.is_void || (chosen.nested() && record.count == 0);
     if (record.state == state::null || is_absent) return {outline_entry::null};
     if (chosen.shape == shape::into) return {outline_entry::block, cursor_index(index)};
-
     if (record.state == state::empty) return {outline_entry::block};
 
     const std::uint32_t original = table_.original(index);

@@ -40,8 +40,7 @@ bool replay(const table& records, MakeCheck make_check) {
   const auto check_all = [&](auto each) {
     auto check = make_check();
     bool good = true;
-    std::uint32_t unchecked =
-        block::none;  // The first record whose slot may still be in the queue.
+    std::uint32_t unchecked = block::none;  // The first record whose slot may still be queued.
     row_queue queue(records, [&](const rows& elements) { good = good && check(elements); });
     each([&](const piece& work) FERRY_INLINE_LAMBDA {
       const block& record = records[work.record];

@@ -10,7 +10,6 @@
 #include <bit>
 
 namespace ferry::detail {
-
 namespace {
 
 constexpr std::size_t grain = 4096;

@@ -40,6 +40,7 @@ class reader final : public scope {
   /// Reads the arena that was written from `records`, which are of the host, at their offsets.
   reader(const table& records, const side& from)
       : scope(from.geometry()), table_(&records), side_(from) {}
+
   /// Reads the plain slots of elements that have no records.
   explicit reader(const side& from) : scope(from.geometry()), side_(from) {}
 
@@ -106,8 +107,8 @@ class reader final : public scope {
     position holder = {};  ///< Of that block.
     const frame* root = nullptr;
     followed_slot followed = {};
-    const std::byte* element =
-        nullptr;  ///< What its frame was at, since that moves along a column.
+    // What its frame was at, since that moves along a column.
+    const std::byte* element = nullptr;
     std::uint32_t record = 0;
   };
 
