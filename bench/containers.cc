@@ -16,9 +16,9 @@ using ordered = std::map<std::uint32_t, std::uint32_t>;
 using unordered = std::unordered_map<std::uint32_t, std::uint32_t>;
 
 void add_containers(group& group, int count) {
-  add_round_trip<hand_rows<numbers>>(
+  add_round_trip<hand_rows<rows_workload<numbers>>>(
       group.workload("vectors", [=] { return rows_workload<numbers>(count, 16); }));
-  add_round_trip<hand_rows<std::string>>(
+  add_round_trip<hand_rows<rows_workload<std::string>>>(
       group.workload("strings", [=] { return rows_workload<std::string>(count, 40); }));
   add_round_trip<hand_sorted_map<ordered>>(
       group.workload("map", [=] { return map_workload<ordered>(count); }));

@@ -57,8 +57,8 @@ const registration wide("wide", "awkward shapes of 250,000 arrays or nodes", [](
   add_shape<hand_bins>(group, "16-heaps", bins_shape{"", count, 1, 32, heap::many_threads});
   add_shape<hand_pool>(group, "own-pool", [] { return pooled_workload(); });
   add_shape<hand_pool>(group, "other-pool", bins_shape{"", count, 1, 32, heap::one_pool});
-  add_shape<hand_rows<std::string>>(group, "words",
-                                    [] { return rows_workload<std::string>(count, 8); });
+  add_shape<hand_rows<rows_workload<std::string>>>(
+      group, "words", [] { return rows_workload<std::string>(count, 8); });
   add_shape<hand_list>(group, "list", [] { return tree_workload(linked_list(count)); });
   add_shape<hand_list>(group, "list-aged",
                        [] { return tree_workload(shuffled(linked_list(count))); });

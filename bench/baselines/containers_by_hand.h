@@ -13,48 +13,48 @@
 // Careful one-thread ways. Their read-backs assume that kernels changed only values.
 namespace bench {
 
-/// Compressed rows: 32-bit offsets, then all the elements.
-template <class Row>
+/// Compressed rows: 32-bit offsets, then all the elements. The workload lists its rows.
+template <class Data>
 class hand_rows {
  public:
-  explicit hand_rows(rows_workload<Row>& data) : rows_(data.root) {}
+  explicit hand_rows(Data& data) : data_(data) {}
 
   std::size_t flatten(mirror out) const {
     auto* start = out.at<std::uint32_t>();
     element* const elements = elements_in(out);
     std::uint32_t used = *start++ = 0;
-    for (const Row& row : rows_) {
+    data_.each_row([&](const auto& row) {
       std::copy(row.begin(), row.end(), elements + used);
       *start++ = used += row.size();
-    }
+    });
     return reinterpret_cast<std::byte*>(elements + used) - out.host;
   }
 
   void read_back(mirror in) const {
     const element* from = elements_in(in);
-    for (Row& row : rows_) {
-      std::memcpy(row.data(), from, row.size() * sizeof(element));
+    data_.each_row([&](auto&& row) {
+      if (!row.empty()) std::memcpy(row.data(), from, row.size() * sizeof(element));
       from += row.size();
-    }
+    });
   }
 
   std::uint64_t digest(mirror in) const {
     checksum sum;
     const auto* start = in.at<std::uint32_t>();
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
+    for (std::size_t i = 0; i < data_.row_count(); ++i) {
       sum.add(elements_in(in) + start[i], start[i + 1] - start[i]);
     }
     return sum.value();
   }
 
  private:
-  using element = typename Row::value_type;
+  using element = typename Data::element;
 
   element* elements_in(mirror buffer) const {
-    return buffer.at<element>((rows_.size() + 1) * sizeof(std::uint32_t));
+    return buffer.at<element>((data_.row_count() + 1) * sizeof(std::uint32_t));
   }
 
-  std::vector<Row>& rows_;
+  Data& data_;
 };
 
 using map_entry = std::pair<std::uint32_t, std::uint32_t>;

@@ -35,6 +35,11 @@ struct rows_workload {
     for (Row& row : root) std::ranges::fill(row, element{});
   }
 
+  std::size_t row_count() const { return root.size(); }
+  void each_row(auto visit) {
+    for (Row& row : root) visit(row);
+  }
+
   std::vector<Row> root;
   std::size_t bytes;
   std::uint64_t expected;

@@ -117,6 +117,8 @@ FERRY_DESCRIBE(Maybe, value);
 
 template <class Form>
 struct form_workload {
+  using element = item;
+
   form_workload(int count, int least, int most)
       : bins(uniform_lengths(count, least, most), heap::in_order) {}
 
@@ -129,6 +131,9 @@ struct form_workload {
   void scramble() {
     Form::each(root, [](auto items) { std::ranges::fill(items, 0); });
   }
+
+  std::size_t row_count() const { return root.rows.size(); }
+  void each_row(auto visit) { Form::each(root, visit); }
 
   bins_workload bins;
   Form root = Form::from({bins.root.bins, bins.root.bins + bins.root.size});
