@@ -9,9 +9,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using sample::Sample;
   fuzz::input input(data, size);
-  const auto& type = ferry::detail::root_type_of<Sample, sample::Limits>();
   try {
-    fuzz::use(ferry::detail::open_file<Sample>(input.sealed(), "input", type, {}));
+    fuzz::use(ferry::detail::open_file<Sample, sample::Limits>(input.sealed(), "input", {}));
   } catch (const ferry::error&) {  // NOLINT(bugprone-empty-catch): a refusal is a good outcome.
   }
   return 0;

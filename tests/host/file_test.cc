@@ -136,10 +136,7 @@ TEST_F(File, EveryChangedByteIsRefused) {
 TEST_F(File, EveryValueOfEveryChangedByteIsRefused) {
   ferry::save(ferry::pack(7), path);
   const ferry::detail::mapping file(path);
-  const auto& type = ferry::detail::root_type_of<int, void>();
-  const auto open = [&] {
-    return *ferry::detail::open_file<int>(file.bytes(), "", type, {}).root();
-  };
+  const auto open = [&] { return *ferry::detail::open_file<int>(file.bytes(), "", {}).root(); };
   for (std::byte& byte : file.bytes()) {
     for (int change = 1; change != 256; ++change) {
       byte ^= std::byte(change);

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -16,16 +17,51 @@
 namespace ferry::test {
 namespace {
 
-template <class T>
+template <class Context = void, class T>
 bool passes_a_glance(const arena<T>& packed) {
-  const detail::side bytes{detail::side::flat,     nullptr, packed.bytes(),
-                           sizeof(detail::header), 0,       16};
-  return detail::is_sound_at_a_glance(bytes, {&detail::root_type_of<T, void>(), packed.root()});
+  return detail::is_sound_at_a_glance<T, Context>(
+      detail::check_header(packed.bytes(), detail::root_type_of<T, Context>(), {}));
 }
 
-TEST(Glance, ServesForRulesThatReadLinksParentsAndTheRoot) {
+TEST(Glance, ServesForEveryKindOfPlainSlot) {
   EXPECT_TRUE(passes_a_glance(pack(make_letter())));
   EXPECT_TRUE(passes_a_glance(pack(std::vector<std::vector<int>>(1000, {1, 2}))));
+}
+
+struct Limits {
+  int width;
+  bool is_strict;
+};
+
+struct Row {
+  int* cells;
+};
+FERRY_DESCRIBE(Row, (cells, ferry::array(context.width)));
+
+TEST(Glance, ReadsTheContextAndOpenStillChecksItAndTheSpareRegion) {
+  int cells[] = {1, 2, 3};
+  auto packed = pack(Row{cells}, options{.context = Limits{3, true}, .spare = 64});
+  const auto open_row = [&] { open<Row, Limits>(packed.bytes()); };
+  std::byte& context = packed.bytes()[sizeof(detail::header)];
+  EXPECT_TRUE(passes_a_glance<Limits>(packed));
+
+  scribble(context, std::uint8_t{2}, offsetof(Limits, is_strict));
+  EXPECT_FERRY_ERROR(open_row(), "arena", "its context is damaged");
+  scribble(context, Limits{1000, true});
+  EXPECT_FERRY_ERROR(open_row(), "Row.cells", "out of the arena");
+
+  auto numbers = pack(std::vector{1, 2}, options{.spare = 64});
+  scribble(numbers.bytes()[offsetof(detail::header, spare)], std::uint64_t{8});
+  EXPECT_FERRY_ERROR(open<std::vector<int>>(numbers.bytes()), "arena", "spare region lies outside");
+}
+
+TEST(Glance, DoubtsALinkThatWrapsRound) {
+  auto packed = pack(std::vector<std::vector<int>>(3, {1, 2}));
+  auto& middle = (*packed.root())[1];
+  for (std::uintptr_t target = -16; target != 16; target += 4) {
+    scribble(middle, target - reinterpret_cast<std::uintptr_t>(&middle));
+    EXPECT_FALSE(passes_a_glance(packed)) << target;
+  }
 }
 
 TEST(Glance, IsAsStrictAsAWalk) { EXPECT_GT(count_refusals_by_open(make_letter), 150); }
@@ -57,7 +93,7 @@ FERRY_DESCRIBE(Link, (next, ferry::one));
 TEST(Glance, LeavesCyclesAndLongChainsToTheWalk) {
   std::vector<Link> links(40);
   for (std::size_t i = 1; i != links.size(); ++i) links[i - 1].next = &links[i];
-  EXPECT_TRUE(passes_a_glance(pack(links[30])));
+  EXPECT_TRUE(passes_a_glance(pack(links[36])));
   const auto chain = pack(links[0]);
   links[39].next = &links[37];
   const auto cycle = pack(links[37]);

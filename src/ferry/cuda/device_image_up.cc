@@ -70,7 +70,7 @@ device_image::device_image(const image& packed, const target& to) {
     throw error("upload", "the arena was moved away", "pass the one that it was moved to");
   type_ = &packed.type();
   // Without a plan, the header says what to send, and a kernel may have written to that.
-  if (!packed.plan()) verify(bytes, *type_, {.trust_opaque = true});
+  if (!packed.plan()) verify_blocks(bytes, *type_, {.trust_opaque = true});
   create(to, [&](passage& link) {
     map_ = packed.plan() ? arena_map(packed.plan()) : arena_map(bytes);
     adopt(link, bytes);

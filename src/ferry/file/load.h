@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <type_traits>
 
 namespace ferry {
 namespace detail {
@@ -17,11 +18,12 @@ namespace detail {
 std::span<std::byte> arena_in(std::span<std::byte> file, const root_type& type);
 
 /// All of `ferry::load` but the mapping.
-template <class T>
+template <class T, class Context = none>
 arena_view<T, std::byte> open_file(std::span<std::byte> file, const std::string& name,
-                                   const root_type& type, const open_options& options) {
+                                   const open_options& options) {
+  const root_type& type = root_type_of<T, context_or_void<Context>>();
   try {
-    return {arena_in(file, type), type, options};
+    return ferry::open<T, Context>(arena_in(file, type), options);
   } catch (const error& cause) {
     throw error(name + ": " + cause.what());
   }
@@ -36,9 +38,11 @@ class loaded_arena : detail::mapping, public arena_view<T, std::byte> {
   using view = arena_view<T, std::byte>;
 
  public:
-  loaded_arena(const std::filesystem::path& path, const detail::root_type& type,
+  template <class Context>
+  loaded_arena(const std::filesystem::path& path, std::type_identity<Context>,
                const open_options& options)
-      : mapping(path), view(detail::open_file<T>(mapping::bytes(), path.string(), type, options)) {}
+      : mapping(path),
+        view(detail::open_file<T, Context>(mapping::bytes(), path.string(), options)) {}
 
   flat<T>* root() & { return view::root(); }
   const flat<T>* root() const& { return view::root(); }
@@ -54,7 +58,7 @@ class loaded_arena : detail::mapping, public arena_view<T, std::byte> {
 /// does. Throws ferry::error, which names the first difference if the file holds another type.
 template <class T, class Context = none>
 loaded_arena<T> load(const std::filesystem::path& path, const open_options& options = {}) {
-  return {path, detail::root_type_of<T, detail::context_or_void<Context>>(), options};
+  return {path, std::type_identity<Context>{}, options};
 }
 
 }  // namespace ferry

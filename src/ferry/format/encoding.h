@@ -15,11 +15,18 @@ inline constexpr std::int64_t null_offset = 0x4001'0000'0000'0000;
 /// The largest alignment that a type or rule may ask for.
 inline constexpr std::size_t max_alignment = 4096;
 
+constexpr bool is_valid_alignment(std::uint64_t alignment) {
+  return ((alignment - 1) & (alignment | ~(max_alignment - 1))) == 0;
+}
+
 /// The largest capacity of a vector or array that kernels may grow.
 inline constexpr std::uint64_t max_capacity = 0x7fff'ffff;
 
 /// The largest arena, and so the largest block in one.
 inline constexpr std::uint64_t max_bytes = std::uint64_t{1} << 46;
+
+/// Fewer elements than this cannot overflow a size, and are not worth a system call to check.
+inline constexpr std::uint64_t small_count = std::uint64_t{1} << 20;
 
 /// Offsets in an arena.
 struct byte_range {

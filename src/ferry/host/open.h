@@ -4,6 +4,7 @@
 #include <ferry/layout/flat.h>
 #include <ferry/pack/roots.h>
 #include <ferry/unpack/read_back.h>
+#include <ferry/verify/glance.h>
 #include <ferry/verify/verify.h>
 
 #include <array>
@@ -14,18 +15,36 @@
 #include <type_traits>
 
 namespace ferry {
+namespace detail {
+
+struct verified_arena {
+  std::uint64_t size;
+  std::uint64_t root;
+};
+
+template <class T, class Context>
+verified_arena verify_as(std::span<const std::byte> bytes, const root_type& type,
+                         const open_options& options) {
+  const headed_arena arena = check_header(bytes, type, options);
+  if (!is_sound_at_a_glance<T, Context>(arena)) {
+    verify_blocks(arena.bytes, type, options);
+  } else if (!std::is_void_v<Context> || arena.spare != 0) {
+    check_context_and_spare(arena.bytes, type, arena.spare);
+  }
+  return {arena.bytes.size(), arena.root};
+}
+
+}  // namespace detail
 
 /// Verified bytes that hold a `T`. It borrows them, and is cheap to copy. `Byte` is `std::byte` if
 /// they may be changed, and `const std::byte` if not.
 template <class T, class Byte = const std::byte>
 class arena_view {
  public:
-  arena_view(std::span<Byte> bytes, const detail::root_type& type, const open_options& options)
-      : type_(&type), options_(options) {
-    const detail::header header = detail::verify(bytes, type, options);
-    bytes_ = bytes.first(header.size);
-    root_ = header.root;
-  }
+  /// Call `ferry::open` instead.
+  arena_view(std::span<Byte> bytes, detail::verified_arena found, const detail::root_type& type,
+             const open_options& options)
+      : bytes_(bytes.first(found.size)), root_(found.root), type_(&type), options_(options) {}
 
   auto* root() const {
     return reinterpret_cast<detail::with_const_of<Byte, flat<T>>*>(bytes_.data() + root_);
@@ -67,7 +86,7 @@ class arena_view {
   }
 
   std::span<Byte> bytes_;
-  std::size_t root_ = 0;
+  std::size_t root_;
   const detail::root_type* type_;
   open_options options_;
 };
@@ -76,13 +95,15 @@ class arena_view {
 /// without leaving them. `Context` is the type of the context that the arena was packed with.
 template <class T, class Context = none, class Bytes>
   requires std::is_convertible_v<Bytes, std::span<const std::byte>>
-auto open(Bytes&& bytes, const open_options& options = {}) {
+FERRY_INLINE auto open(Bytes&& bytes, const open_options& options = {}) {
   static_assert(std::is_lvalue_reference_v<Bytes> || std::is_trivially_destructible_v<Bytes>,
                 "ferry: open borrows its bytes; keep them in a variable");
   using byte = std::conditional_t<std::is_convertible_v<Bytes, std::span<std::byte>>, std::byte,
                                   const std::byte>;
-  return arena_view<T, byte>(bytes, detail::root_type_of<T, detail::context_or_void<Context>>(),
-                             options);
+  using context = detail::context_or_void<Context>;
+  const std::span<byte> all = bytes;
+  const detail::root_type& type = detail::root_type_of<T, context>();
+  return arena_view<T, byte>(all, detail::verify_as<T, context>(all, type, options), type, options);
 }
 
 }  // namespace ferry

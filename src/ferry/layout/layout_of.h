@@ -65,7 +65,7 @@ const layout& layout_of() {
 /// The type of an arena whose root is a `T`, and whose context is a `Context` unless that is void.
 /// `Root` is what rules know as `root`.
 template <class T, class Context, class Root = T>
-const root_type& root_type_of() {
+FERRY_INLINE const root_type& root_type_of() {
 #ifdef __CUDA_ARCH__
   __builtin_unreachable();  // Spares the device pass from instantiating what only the host runs.
 #else

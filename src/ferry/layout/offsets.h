@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -84,6 +86,22 @@ measure base_offset() {
   return {
       distance_to<T>([](T* object) -> Base* { return object; }),
       distance_to<flat_with<T>>([](flat_with<T>* object) -> flat_with<Base>* { return object; })};
+}
+
+/// In a pair or a tuple, of the host or flat.
+template <std::size_t Index, class Tuple>
+std::uint64_t part_offset() {
+  return distance_to<Tuple>([](Tuple * tuple)->const volatile void* {
+    if constexpr (requires { tuple->head; }) {
+      return std::addressof(tuple->template get<Index>());
+    } else if constexpr (!requires { tuple->second; }) {
+      return std::addressof(std::get<Index>(*tuple));
+    } else if constexpr (Index == 0) {
+      return std::addressof(tuple->first);
+    } else {
+      return std::addressof(tuple->second);
+    }
+  });
 }
 
 template <class T>

@@ -94,21 +94,6 @@ const layout& reflect_described(type_list<Bases...>, type_list<Entries...>,
       {all.members, sizeof...(Entries)});
 }
 
-template <std::size_t Index, class Tuple>
-std::uint64_t part_offset() {
-  const auto memory = std::make_unique<specimen<Tuple>>();
-  Tuple& tuple = memory->object();
-  const void* part = nullptr;
-  if constexpr (requires { tuple.second; }) {
-    part = Index == 0 ? static_cast<const void*>(&tuple.first) : &tuple.second;
-  } else if constexpr (requires { tuple.head; }) {
-    part = &tuple.template get<Index>();
-  } else {
-    part = &std::get<Index>(tuple);
-  }
-  return static_cast<const std::byte*>(part) - memory->bytes;
-}
-
 /// A map's entry is an `Entry`: its key has no rule, and is written on read-back though const.
 template <class T, class Flat, class Source, class Environment, bool Entry, class... Parts,
           std::size_t... Index>

@@ -39,7 +39,8 @@ struct no_source {
 /// Finds one of the objects that a rule may name.
 template <unsigned Name, class Object>
 struct finder {
-  FERRY_INLINE static auto at([[maybe_unused]] scope* in, [[maybe_unused]] position member) {
+  template <class Position = position>
+  FERRY_INLINE static auto at([[maybe_unused]] scope* in, [[maybe_unused]] Position member) {
     if constexpr (Name == names_self) {
       return view_at<Object>(in->self(member));
     } else if constexpr (Name == names_parent) {
@@ -101,8 +102,8 @@ struct entry_source {
     return false;
   }
 
-  template <class Use>
-  FERRY_INLINE static void with(scope& in, position at, const Use& use) {
+  template <class Position, class Use>
+  FERRY_INLINE static void with(scope& in, Position at, const Use& use) {
     use(typename Entry::function{}(self::at(&in, at), parent::at(&in, at), root::at(&in, at),
                                    context::at(&in, at)));
   }
@@ -159,16 +160,20 @@ template <class Source>
 using source_inside = std::conditional_t<std::is_same_v<Source, no_source>, no_source,
                                          element_source<Source, step::block, true>>;
 
+/// Throws if a computation overflowed.
+FERRY_INLINE rule_result result_of(const rule_values& values) {
+  return {values.count.value(),  values.capacity.value(),
+          values.choice.value(), values.alignment.value(),
+          values.array,          values.has_capacity,
+          values.or_null};
+}
+
 struct store_result {
   template <class Rule>
   FERRY_INLINE void operator()(const Rule& rule) const {
-    const rule_values& values = rule.values;
-    last = {values.count.value(),  values.capacity.value(),
-            values.choice.value(), values.alignment.value(),
-            values.array,          values.has_capacity,
-            values.or_null};
+    last = result_of(rule.values);
     *out.counts++ = last.count;
-    if (values.has_capacity) *out.capacities++ = last.capacity;
+    if (last.has_capacity) *out.capacities++ = last.capacity;
     out.any_alignment |= last.alignment;
     out.every_alignment &= last.alignment;
     out.all_may_be_null &= last.or_null;
@@ -184,7 +189,7 @@ void evaluate(scope& in, const strided& elements, const slot& member, rule_resul
   rule_results all{out.counts, out.capacities};
   rule_result last;
   elements.each([&](const frame& element) FERRY_INLINE_LAMBDA {
-    Source::with(in, {&element, &member}, store_result{all, last});
+    Source::with(in, position{&element, &member}, store_result{all, last});
   });
   out.counts = all.counts;
   out.capacities = all.capacities;

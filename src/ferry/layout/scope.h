@@ -48,6 +48,11 @@ struct position {
   const slot* at;
 };
 
+/// The same, for a caller that knows the offset of its `self` without asking the slot.
+struct known_position : position {
+  std::uint64_t self;
+};
+
 /// An object or member that a rule reads.
 struct spot {
   detail::scope* scope;
@@ -60,6 +65,12 @@ struct spot {
   }
   spot operator+(measure distance) const;
 };
+
+/// Of an object with no slots, whose address is all that a rule needs.
+inline spot spot_at(scope* in, const std::byte* address) {
+  static constexpr frame nowhere{nullptr, nullptr};
+  return {in, &nowhere, reinterpret_cast<std::uintptr_t>(address)};
+}
 
 /// How a rule reaches the objects that it names, on the host or in an arena. What it returns
 /// lives until the rule has been evaluated.
@@ -88,6 +99,7 @@ class scope {
 
   /// The described object that has this slot among its members.
   spot self(position member) { return {this, member.in, member.at->self[geometry_]}; }
+  spot self(known_position member) { return {this, member.in, member.self}; }
 
   /// The described object that holds that one.
   spot parent(position member) {
@@ -99,6 +111,12 @@ class scope {
   }
 
  protected:
+  spot root_without_records(const frame& element) {
+    const frame* top = &element;
+    while (top->outer != nullptr) top = top->outer;
+    return {this, top, 0};
+  }
+
   scope(const scope&) = default;
   scope& operator=(const scope&) = default;
   ~scope() = default;

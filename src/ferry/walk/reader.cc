@@ -38,8 +38,7 @@ void reader::fail(position member, const std::string& cause, const char* remedy)
 void reader::fail_bounds(position member, const extent& found) {
   const std::uint64_t alignment =
       std::max(found.alignment, found.site->target->alignment[geometry()]);
-  const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address) -
-                               reinterpret_cast<std::uintptr_t>(side_.arena.data());
+  const std::uint64_t offset = side_.offset_of(found.address);
   if (offset < side_.arena.size() && (offset | side_.alignment) % alignment != 0) {
     fail(member, "its target is not aligned to " + to_string(alignment) + " bytes", stray_write);
   }
@@ -75,7 +74,7 @@ void reader::check_bounds(position member, const extent& found) {
   const std::uint64_t low_bits = (type.alignment[geometry()] - 1) | (found.alignment - 1);
   std::uint64_t bytes = 0;
   if (__builtin_mul_overflow(units, type.size[geometry()], &bytes) ||
-      !is_in_bounds(found.address, bytes, low_bits)) {
+      !side_.has_block(side_.offset_of(found.address), bytes, low_bits)) {
     fail_bounds(member, found);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/base/branchless.h>
+#include <ferry/base/load.h>
 #include <ferry/format/config.h>
 #include <ferry/format/encoding.h>
 #include <ferry/format/error.h>
@@ -11,25 +12,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 namespace ferry::detail {
-
-template <class T>
-FERRY_INLINE T load(const std::byte* address) {
-  T value;
-  std::memcpy(&value, address, sizeof(T));
-  return value;
-}
-
-template <class T>
-FERRY_INLINE void store(std::byte* address, T value) {
-  std::memcpy(address, &value, sizeof(T));
-}
 
 /// Reads slots, on the host or in an arena, and evaluates their rules. An extent that it returns
 /// from an arena lies inside that arena and is aligned. One thread uses one reader.
@@ -41,8 +29,16 @@ class reader final : public scope {
   reader(const table& records, const side& from)
       : scope(from.geometry()), table_(&records), side_(from) {}
 
-  /// Reads the plain slots of elements that have no records.
+  /// Serves the rules of elements that have no records, and only plain slots.
   explicit reader(const side& from) : scope(from.geometry()), side_(from) {}
+
+  /// Frees the frames that rules have used.
+  FERRY_INLINE void forget() {
+    frames_used_ = 0;
+    recent_.block = frame::no_record;
+    recent_.root = nullptr;
+    recent_.followed.from.in = nullptr;
+  }
 
   /// Where a record's block is on this reader's side.
   FERRY_INLINE const std::byte* address_of(std::uint32_t record) const {
@@ -70,7 +66,8 @@ class reader final : public scope {
                               const std::byte*& target) const {
     target = pointee(at);
     return side_.what == side::host || target == nullptr ||
-           is_in_bounds(target, type.size[geometry()], type.alignment[geometry()] - 1);
+           side_.has_block(side_.offset_of(target), type.size[geometry()],
+                           type.alignment[geometry()] - 1);
   }
 
   /// Where an `into` pointer is in its array, in elements. `array` is what `read` gave.
@@ -112,14 +109,6 @@ class reader final : public scope {
     std::uint32_t record = 0;
   };
 
-  /// Frees the frames that rules have used.
-  FERRY_INLINE void forget() {
-    frames_used_ = 0;
-    recent_.block = frame::no_record;
-    recent_.root = nullptr;
-    recent_.followed.from.in = nullptr;
-  }
-
   /// A raw pointer on the host, or any link.
   FERRY_INLINE const std::byte* pointee(const std::byte* address) const {
     const auto word = load<std::uintptr_t>(address);
@@ -132,22 +121,6 @@ class reader final : public scope {
     return reinterpret_cast<const std::byte*>(
         choose(word != (is_flat ? null_offset : 0), target + (target == 0 ? 1 : 0), 0));
   }
-
-  /// Whether a block lies in the arena, at an address whose `low_bits` are zero.
-  FERRY_INLINE bool is_in_bounds(const std::byte* address, std::uint64_t bytes,
-                                 std::uint64_t low_bits) const {
-    const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(address) -
-                                 reinterpret_cast<std::uintptr_t>(side_.arena.data());
-    return offset >= side_.first_block && offset <= side_.arena.size() &&
-           bytes <= side_.arena.size() - offset && ((offset | side_.alignment) & low_bits) == 0;
-  }
-
-  static bool is_valid_alignment(std::uint64_t alignment) {
-    return (alignment & (alignment - 1)) == 0 && alignment - 1 < max_alignment;
-  }
-
-  /// Fewer elements than this cannot overflow a size, and are not worth a system call to check.
-  static constexpr std::uint64_t small_count = std::uint64_t{1} << 20;
 
   void address_column(const strided& elements, const slot& member, column& out) const;
   bool count_column(const strided& elements, const slot& member, column& out) const;

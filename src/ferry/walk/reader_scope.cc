@@ -8,16 +8,6 @@
 
 namespace ferry::detail {
 
-namespace {
-
-/// Of an object with no slots, whose address is all that a rule needs.
-spot spot_at(scope* in, const std::byte* address) {
-  static constexpr frame nowhere{nullptr, nullptr};
-  return {in, &nowhere, reinterpret_cast<std::uintptr_t>(address)};
-}
-
-}  // namespace
-
 const frame& reader::keep(const frame& element) {
   if (frames_used_ == frames_.size()) frames_.push_back(std::make_unique<frame>(element));
   return *frames_[frames_used_++] = element;
@@ -40,9 +30,7 @@ position reader::outer(const frame& element) {
 }
 
 spot reader::root(const frame& element) {
-  if (table_ == nullptr) {
-    return element.outer != nullptr ? root(*element.outer) : spot{this, &keep(element), 0};
-  }
+  if (table_ == nullptr) return root_without_records(element);
   std::uint32_t record = 0;
   if (table_->roots > 1) {
     const frame* recorded = &element;

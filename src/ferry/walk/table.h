@@ -65,7 +65,9 @@ struct block {
   std::uint64_t alignment() const { return std::uint64_t{1} << alignment_log; }
   bool has(std::uint8_t all) const { return (flags & all) == all; }
   bool comes_back() const { return comes_back(flags); }
-  static bool comes_back(std::uint8_t flow) { return (~flow & (returns | writable)) == 0; }
+  static constexpr bool comes_back(std::uint8_t flow) {
+    return (~flow & (returns | writable)) == 0;
+  }
 
   /// Whether its slots have records.
   bool walked() const { return state >= state::placed; }
@@ -88,6 +90,19 @@ struct side {
   enum kind : std::uint8_t { host, flat, native };
 
   detail::geometry geometry() const { return what == flat ? flat_geometry : host_geometry; }
+
+  /// An address below the arena gives a huge offset.
+  FERRY_INLINE std::uint64_t offset_of(const std::byte* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) -
+           reinterpret_cast<std::uintptr_t>(arena.data());
+  }
+
+  /// Whether a block lies in the arena, at an address whose `low_bits` are zero.
+  FERRY_INLINE bool has_block(std::uint64_t offset, std::uint64_t bytes,
+                              std::uint64_t low_bits) const {
+    return offset >= first_block && offset <= arena.size() && bytes <= arena.size() - offset &&
+           ((offset | alignment) & low_bits) == 0;
+  }
 
   kind what = host;
   const std::byte* context = nullptr;
