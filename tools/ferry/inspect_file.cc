@@ -36,6 +36,7 @@ saved_file::saved_file(std::span<const std::byte> bytes) : size(bytes.size()), b
   count_slots();
   require(!types.context || slots_in(*types.context) == 0, "its context has a pointer");
 
+  blocks.reserve(outline_.size() + 1);  // Every entry takes a byte or more.
   blocks.push_back({.type = types.root, .offset = header.root, .count = 1});
   place(blocks[0], 1);
   for (std::uint32_t i = 0; i != blocks.size(); ++i) read_children(i);

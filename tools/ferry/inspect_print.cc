@@ -1,6 +1,8 @@
 #include "tools/ferry/inspect_print.h"
 
 #include <ostream>
+#include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -13,11 +15,14 @@ namespace {
 class printer {
  public:
   printer(const saved_file& file, const inspect_options& options, std::ostream& out)
-      : file_(file), options_(options), out_(out) {}
+      : file_(file), options_(options), out_(out) {
+    for (const type_entry& type : file.types.types) writers_.push_back(writer_of(type));
+  }
 
   void run(const value& start) {
     begin(start, true);
     while (!open_.empty()) advance();
+    out_ << pending_;
   }
 
  private:
@@ -29,10 +34,34 @@ class printer {
     std::uint64_t next = 0;
   };
 
-  void put(std::string_view text) { print(file_, text, out_); }
+  /// Calls `append(text)`, and pays for what that adds. A stream is slow to take short pieces.
+  void write(auto append) {
+    const std::size_t before = pending_.size();
+    append(pending_);
+    file_.budget.spend(pending_.size() - before);
+    if (pending_.size() < std::size_t{64} << 10) return;
+    out_ << pending_;
+    pending_.clear();
+  }
 
-  void put_key(const std::string& name) {
-    put(options_.json ? name_json(name) + ":" : name + ": ");
+  void put(std::string_view piece) {
+    write([piece](std::string& text) { text += piece; });
+  }
+
+  void put_closers(std::uint64_t count) {
+    if (count != 0) put(std::string(count, '}'));
+  }
+
+  std::string key_of(const std::string& name) const {
+    return options_.json ? name_json(name) + ":" : name + ": ";
+  }
+
+  void put_key(const std::string& name) { put(key_of(name)); }
+
+  void put_key(const type_part& member) {
+    const auto [known, is_new] = keys_.try_emplace(&member);
+    if (is_new) known->second = key_of(file_.types.name_of(member));
+    put(known->second);
   }
 
   void put_comma() { put(options_.json ? "," : ", "); }
@@ -56,7 +85,7 @@ class printer {
     }
     if (has_value) at = unwrap_array(file_, at);
     if (!has_value || put_whole(at)) {
-      put(std::string(wrappers, '}'));
+      put_closers(wrappers);
       return;
     }
     put(at.count ? "[" : "{");
@@ -106,8 +135,7 @@ class printer {
     const type_entry& type = file_.types[at.type];
     const auto bytes = file_.arena.subspan(at.offset, at.count.value_or(1) * type.size);
     if (!at.count && !type.has_members()) {
-      file_.budget.spend(bytes.size());
-      put(scalar_json(type, bytes));
+      write([&](std::string& text) { writers_[at.type](bytes, text); });
     } else if (const auto text = as_text(at, bytes)) {
       put(*text);
     } else if (!options_.json && open_.size() >= options_.depth) {
@@ -133,6 +161,18 @@ class printer {
            " more";
   }
 
+  /// Most of a file is in such rows.
+  void put_numbers(const value& row) {
+    const scalar_writer write_one = writers_[row.type];
+    const std::uint64_t size = file_.types[row.type].size;
+    for (std::uint64_t i = 0, count = row.count.value_or(0); i != count; ++i) {
+      write([&](std::string& text) {
+        if (i != 0) text += ',';
+        write_one(file_.arena.subspan(row.offset + i * size, size), text);
+      });
+    }
+  }
+
   /// Starts a member, an element, or the bracket that closes the innermost level.
   void separate(const level& top, bool is_last) {
     const bool on_one_line =
@@ -148,14 +188,18 @@ class printer {
     level& top = open_.back();
     separate(top, top.next == top.size);
     if (top.next == top.size) {
-      put((top.at.count ? "]" : "}") + std::string(top.wrappers, '}'));
+      put(top.at.count ? "]" : "}");
+      put_closers(top.wrappers);
       open_.pop_back();
     } else if (!top.at.count) {
       const type_part& part = file_.types[top.at.type].parts[top.next++];
       const value member{part.type, top.at.offset + part.offset, top.at.first_block};
       top.at.first_block += file_.slots_in(part.type);
-      put_key(file_.types.name_of(part));
+      put_key(part);
       begin(member);
+    } else if (options_.json && file_.types[top.at.type].kind == type_kind::number) {
+      put_numbers(top.at);
+      top.next = top.size;
     } else if (options_.json || top.next < options_.limit) {
       begin(element_of(file_, top.at, top.next++));
     } else {
@@ -167,7 +211,10 @@ class printer {
   const saved_file& file_;
   const inspect_options& options_;
   std::ostream& out_;
+  std::string pending_;
   std::vector<level> open_;
+  std::vector<scalar_writer> writers_;  ///< By type.
+  std::unordered_map<const type_part*, std::string> keys_;
 };
 
 }  // namespace

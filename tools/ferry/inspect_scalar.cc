@@ -1,11 +1,11 @@
 #include "tools/ferry/inspect_scalar.h"
 
-#include <algorithm>
+#include <ferry/base/load.h>
+
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 namespace ferry::tool {
@@ -15,21 +15,35 @@ using json = nlohmann::json;
 
 /// The shortest digits that read back as the same number. JSON has none for NaN and infinity.
 template <class Number>
-std::string digits(const std::byte* bytes) {
-  Number number;
-  std::memcpy(&number, bytes, sizeof(number));
-  std::array<char, 32> buffer;
-  const std::string text(buffer.data(),
-                         std::to_chars(buffer.data(), buffer.data() + buffer.size(), number).ptr);
-  return std::isfinite(static_cast<double>(number)) ? text : '"' + text + '"';
+void digits(std::span<const std::byte> bytes, std::string& out) {
+  const auto number = detail::load<Number>(bytes.data());
+  const bool is_quoted = !std::isfinite(number);
+  std::array<char, 32> text;
+  if (is_quoted) out += '"';
+  out.append(text.data(), std::to_chars(text.begin(), text.end(), number).ptr - text.data());
+  if (is_quoted) out += '"';
 }
 
-std::string truth(const std::byte* bytes) { return *bytes != std::byte{0} ? "true" : "false"; }
+void truth(std::span<const std::byte> bytes, std::string& out) {
+  out += bytes[0] != std::byte{0} ? "true" : "false";
+}
+
+void nothing(std::span<const std::byte>, std::string& out) { out += "null"; }
+
+void hexadecimal(std::span<const std::byte> bytes, std::string& out) {
+  constexpr std::string_view hex = "0123456789abcdef";
+  out += '"';
+  for (const std::byte next : bytes) {
+    out += hex[std::to_integer<int>(next) / 16];
+    out += hex[std::to_integer<int>(next) % 16];
+  }
+  out += '"';
+}
 
 struct number_format {
   std::string_view name;
   std::size_t size;
-  std::string (*write)(const std::byte*);
+  scalar_writer write;
 };
 
 constexpr number_format number_formats[] = {{"i32", 4, digits<std::int32_t>},
@@ -48,17 +62,11 @@ constexpr number_format number_formats[] = {{"i32", 4, digits<std::int32_t>},
 
 }  // namespace
 
-std::string scalar_json(const detail::type_entry& type, std::span<const std::byte> bytes) {
+scalar_writer writer_of(const detail::type_entry& type) {
   for (const number_format& format : number_formats) {
-    if (format.size == bytes.size() && format.name == type.name) return format.write(bytes.data());
+    if (format.size == type.size && format.name == type.name) return format.write;
   }
-  if (type.name == "skipped") return "null";
-  constexpr std::string_view hex = "0123456789abcdef";
-  std::string text = "\"";
-  for (const std::byte next : bytes) {
-    text += {hex[std::to_integer<int>(next) / 16], hex[std::to_integer<int>(next) % 16]};
-  }
-  return text + '"';
+  return type.name == "skipped" ? nothing : hexadecimal;
 }
 
 std::optional<std::string> text_json(std::string_view text) {

@@ -12,8 +12,9 @@
 
 namespace ferry::tool {
 
-/// A number or a bool. Other bytes are a string of hexadecimal digits, in memory order.
-std::string scalar_json(const detail::type_entry& type, std::span<const std::byte> bytes);
+/// Appends a number or a bool. Other bytes are a string of hexadecimal digits, in memory order.
+using scalar_writer = void (*)(std::span<const std::byte> bytes, std::string& out);
+scalar_writer writer_of(const detail::type_entry& type);
 
 /// A string, or nothing if `text` is not UTF-8.
 std::optional<std::string> text_json(std::string_view text);

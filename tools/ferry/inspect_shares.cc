@@ -51,9 +51,10 @@ class accountant {
       owners[i] = next.from->owner.holder != nullptr ? next.from->owner : owners[next.parent];
       if (next.bytes != 0 && next.from->type->kind != type_kind::choice) order.push_back(i);
     }
-    std::ranges::sort(order, {}, [this](std::uint32_t i) {
+    const auto place = [this](std::uint32_t i) {
       return std::tuple(file_.blocks[i].offset, ~file_.blocks[i].bytes, i);
-    });
+    };
+    if (!std::ranges::is_sorted(order, {}, place)) std::ranges::sort(order, {}, place);
 
     std::uint64_t covered = 0;
     for (const std::uint32_t i : order) {
