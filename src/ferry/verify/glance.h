@@ -30,7 +30,7 @@ class glance {
   template <class T, class Environment>
   FERRY_INLINE bool run(const layout& type, std::uint64_t root) {
     constexpr place top{0, block::flow};
-    return array<T, no_source, Environment, top>({at(root), 1}, type, {}) &&
+    return array<T, no_source, Environment, top>({at(root), 1}, type, {}, 0) &&
            strata_.lie_within(at(arena().first_block), at(arena().arena.size()));
   }
 
@@ -44,13 +44,17 @@ class glance {
   /// A modest block that starts below this address cannot wrap round.
   static constexpr std::uintptr_t sign_bit = std::uintptr_t{1} << 63;
 
-  /// How far a block is from the root, and which ways it travels.
+  /// The depth given to all that is not inlined, so that it is compiled once for each type.
+  static constexpr unsigned deep = 2;
+
+  /// How far a block is from the root while that is known at compile time, and which ways it
+  /// travels.
   struct place {
-    unsigned level;
+    unsigned depth;
     unsigned flow;
 
     constexpr place limited(direction travels, bool is_const) const {
-      return {level, flow & (travels | (is_const ? 0U : block::writable))};
+      return {depth, flow & (travels | (is_const ? 0U : block::writable))};
     }
   };
 
@@ -62,14 +66,14 @@ class glance {
   /// A modest count of `T`s that `from` leads to, and all that they lead to.
   template <class T, class Source, class Environment, place Place, bool IsText = false>
   FERRY_INLINE bool array(slot_target found, [[maybe_unused]] const layout& type,
-                          [[maybe_unused]] position from) {
+                          [[maybe_unused]] position from, unsigned level) {
     using flat = flat_with<T, typename Source::rule>;
     constexpr bool is_plain = holds_no_pointer<T>();
     const std::uint64_t low_bits = (found.alignment - 1) | (alignof(flat) - 1);
     const std::uintptr_t end = found.address + (found.count + (IsText ? 1 : 0)) * sizeof(flat);
     if ((found.address & (low_bits | sign_bit)) != 0 ||
         low_bits >= largest(alignof(header), arena().alignment) ||
-        !strata_.add<group_of(Place.flow, is_plain), Place.level>(found.address, end)) {
+        !strata_.add(group_of(Place.flow, is_plain), level, found.address, end)) {
       return false;
     }
     const bool has_bools = may_hold_bool<T>() && !type.bools.empty();
@@ -88,24 +92,24 @@ class glance {
                (has_bools && first_bad_bool(type, flat_geometry, first.element, 0, found.count) !=
                                  found.count)) {
       return false;
-    } else if constexpr (Place.level == 0 ||
-                         (Place.level == 1 && sizeof(flat) <= largest_inlined)) {
-      return elements<T, Source, Environment, Place>(first, end);
+    } else if constexpr (Place.depth == 0 ||
+                         (Place.depth == 1 && sizeof(flat) <= largest_inlined)) {
+      return elements<T, Source, Environment, Place>(first, end, level);
     } else {
-      return elements_apart<T, Source, Environment, Place>(first, end);
+      return elements_apart<T, Source, Environment, place{deep, Place.flow}>(first, end, level);
     }
   }
 
   template <class T, class Source, class Environment, place Place>
-  bool elements_apart(const frame& first, std::uintptr_t end) {
-    return elements<T, Source, Environment, Place>(first, end);
+  bool elements_apart(const frame& first, std::uintptr_t end, unsigned level) {
+    return elements<T, Source, Environment, Place>(first, end, level);
   }
 
   template <class T, class Source, class Environment, place Place>
-  FERRY_INLINE bool elements(frame in, std::uintptr_t end) {
+  FERRY_INLINE bool elements(frame in, std::uintptr_t end, unsigned level) {
     do {
       const slot* next = in.type->slots.data();
-      if (!slots<T, Source, Environment, Place>({&in, next, 0, 0})) return false;
+      if (!slots<T, Source, Environment, Place>({&in, next, level, 0, 0})) return false;
       ++in.index;
       in.element += sizeof(flat_with<T, typename Source::rule>);
     } while (reinterpret_cast<std::uintptr_t>(in.element) != end);
@@ -116,11 +120,12 @@ class glance {
   struct part {
     const frame* in;
     const slot*& next;  ///< The first slot that has not been seen.
+    unsigned level;
     std::uint64_t offset;
     std::uint64_t self;  ///< The offset of the described object that it is a member of.
 
     FERRY_INLINE part operator+(std::uint64_t bytes) const {
-      return {in, next, offset + bytes, self};
+      return {in, next, level, offset + bytes, self};
     }
   };
 
@@ -136,9 +141,9 @@ class glance {
                          kind_is<T, kind::optional, kind::variant, kind::map>) {
       return false;
     } else if constexpr (kind_is<T, kind::described>) {
-      return members<T, Environment, here>({whole.in, whole.next, whole.offset, whole.offset},
-                                           bases_of<T>{}, entries_of<T>{},
-                                           indexes_of(entries_of<T>{}));
+      return members<T, Environment, here>(
+          {whole.in, whole.next, whole.level, whole.offset, whole.offset}, bases_of<T>{},
+          entries_of<T>{}, indexes_of(entries_of<T>{}));
     } else if constexpr (kind_is<T, kind::pair, kind::tuple>) {
       return parts<flat_with<T, rule>, source_below<T, Source, step::same_place>, Environment,
                    here>(whole, held<T>{}, indexes_of(held<T>{}));
@@ -151,7 +156,7 @@ class glance {
       return i == traits<T>::size;
     } else if constexpr (plain_slot<T>) {
       return follow<T, Source, Environment, here>({{whole.in, whole.next++}, whole.self},
-                                                  whole.offset);
+                                                  whole.offset, whole.level + 1);
     } else {
       return true;
     }
@@ -179,23 +184,23 @@ class glance {
 
   /// A pointer or container of type `T`.
   template <class T, class Source, class Environment, place Place>
-  FERRY_INLINE bool follow(known_position member, std::uint64_t offset) {
+  FERRY_INLINE bool follow(known_position member, std::uint64_t offset, unsigned level) {
     using item = std::remove_cv_t<held<T>>;
     constexpr bool is_text = kind_is<T, kind::string>;
     const slot_target found = read_target<T, Source>(scope_, member, member.in->element + offset);
     if (found.count - 1 >= small_count) [[unlikely]]
       return found.count == 0 && (!is_text || found.address == at(empty_target));
-    if constexpr (std::is_void_v<item> || has_derived_list<item> ||
-                  Place.level + 1 == strata::levels) {
+    if constexpr (std::is_void_v<item> || has_derived_list<item>) {
       return false;
     } else {
       // Constness is shallow: it passes into a container, and not through a pointer.
       constexpr unsigned inherited =
           kind_is<T, kind::string, kind::sequence> ? Place.flow : Place.flow | block::writable;
       constexpr place below =
-          place{Place.level + 1, inherited}.limited(both_ways, std::is_const_v<held<T>>);
-      return array<item, source_below<T, Source, step::block>, Environment, below, is_text>(
-          found, *member.at->site->target, member);
+          place{Place.depth + 1, inherited}.limited(both_ways, std::is_const_v<held<T>>);
+      return level != strata::levels &&
+             array<item, source_below<T, Source, step::block>, Environment, below, is_text>(
+                 found, *member.at->site->target, member, level);
     }
   }
 

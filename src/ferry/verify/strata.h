@@ -11,7 +11,7 @@ namespace ferry::detail {
 
 /// Shows that blocks do not overlap, if they lie as packing leaves them: group after group, within
 /// a group level after level, and within each such *stratum* in the order of their slots.
-/// Every index is a constant, so that the compiler can drop the strata that a type has no use for.
+/// Where all levels are constants, the compiler drops the strata that are not used.
 class strata {
  public:
   static constexpr unsigned levels = 6;
@@ -19,9 +19,8 @@ class strata {
   FERRY_INLINE strata() { clear(all{}); }
 
   /// Returns false unless the block follows the last one of its stratum.
-  template <group Group, unsigned Level>
-  FERRY_INLINE bool add(std::uintptr_t begin, std::uintptr_t end) {
-    stratum& in = all_[static_cast<std::size_t>(Group) * levels + Level];
+  FERRY_INLINE bool add(group where, unsigned level, std::uintptr_t begin, std::uintptr_t end) {
+    stratum& in = all_[static_cast<std::size_t>(where) * levels + level];
     if (begin < in.end) [[unlikely]] {
       if (in.end != unused) return false;
       in.begin = begin;
