@@ -10,3 +10,11 @@
 /// Forces inlining, for the few functions that run once per pointer.
 #define FERRY_INLINE inline __attribute__((always_inline))
 #define FERRY_INLINE_LAMBDA __attribute__((always_inline))
+
+/// Gets a function inlined into callers that are `gnu::flatten`. Under GCC that reaches all the way
+/// down, and compiles much faster than forcing each level.
+#ifdef __clang__
+#define FERRY_FLATTENED FERRY_INLINE
+#else
+#define FERRY_FLATTENED inline
+#endif

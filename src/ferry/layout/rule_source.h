@@ -40,7 +40,7 @@ struct no_source {
 template <unsigned Name, class Object>
 struct finder {
   template <class Position = position>
-  FERRY_INLINE static auto at([[maybe_unused]] scope* in, [[maybe_unused]] Position member) {
+  FERRY_FLATTENED static auto at([[maybe_unused]] scope* in, [[maybe_unused]] Position member) {
     if constexpr (Name == names_self) {
       return view_at<Object>(in->self(member));
     } else if constexpr (Name == names_parent) {
@@ -103,7 +103,7 @@ struct entry_source {
   }
 
   template <class Position, class Use>
-  FERRY_INLINE static void with(scope& in, Position at, const Use& use) {
+  [[gnu::flatten]] FERRY_FLATTENED static void with(scope& in, Position at, const Use& use) {
     use(typename Entry::function{}(self::at(&in, at), parent::at(&in, at), root::at(&in, at),
                                    context::at(&in, at)));
   }
@@ -185,7 +185,8 @@ struct store_result {
 
 /// It copies field by field, because a copy of a whole struct goes through the stack and stalls.
 template <class Source>
-void evaluate(scope& in, const strided& elements, const slot& member, rule_results& out) {
+[[gnu::flatten]] void evaluate(scope& in, const strided& elements, const slot& member,
+                               rule_results& out) {
   rule_results all{out.counts, out.capacities};
   rule_result last;
   elements.each([&](const frame& element) FERRY_INLINE_LAMBDA {

@@ -126,8 +126,8 @@ class scope {
 };
 
 inline spot spot::operator+(measure distance) const {
-  // Unlike an index, a choice between constants leaves a rule's loop.
-  return {scope, in, offset + (scope->geometry() == host_geometry ? distance[0] : distance[1])};
+  // Unlike an index, this leaves a rule's loop, and unlike a branch it is quick to compile.
+  return {scope, in, offset + distance[0] + (distance[1] - distance[0]) * scope->geometry()};
 }
 
 }  // namespace ferry::detail

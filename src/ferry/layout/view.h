@@ -73,7 +73,7 @@ template <class T>
 using view = typename decltype(view_type<std::remove_cv_t<T>>())::type;
 
 template <class T>
-FERRY_INLINE view<T> view_at(const spot& where) {
+FERRY_FLATTENED view<T> view_at(const spot& where) {
   if constexpr (std::is_same_v<view<T>, unreadable>) {
     return {};
   } else if constexpr (std::is_same_v<const T, const bool>) {
@@ -173,14 +173,14 @@ struct view_map<T, type_list<Bases...>> {
 
 template <class T>
 struct struct_view : members_of<T, view_map<T>>::type {
-  FERRY_INLINE explicit struct_view(const spot& where)
+  FERRY_FLATTENED explicit struct_view(const spot& where)
       : struct_view(where, bases_of<T>{}, entries_of<T>{},
                     std::make_index_sequence<decltype(description_of<T>())::size>{}) {}
 
  private:
   template <class... Bases, class... Entries, std::size_t... Index>
-  FERRY_INLINE struct_view([[maybe_unused]] const spot& where, type_list<Bases...>,
-                           type_list<Entries...>, std::index_sequence<Index...>)
+  FERRY_FLATTENED struct_view([[maybe_unused]] const spot& where, type_list<Bases...>,
+                              type_list<Entries...>, std::index_sequence<Index...>)
       : members_of<T, view_map<T>>::type{
             {view_at<Bases>(where + base_offset<T, Bases>())...},
             view_at<readable<Entries>>(where + member_offset<T>(Index))...} {}
