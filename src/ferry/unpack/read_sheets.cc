@@ -96,7 +96,9 @@ void copy_members(const table& records, const sheet& part, const side& arena) {
 
 void copy_leaves(const table& records, const sheet_piece& work, const side& arena, bool streaming) {
   const sheet& part = *work.of;
-  if (part.filled != 0) return;
+  if (part.filled != 0 ||
+      work.bytes[group::in_and_out].size() + work.bytes[group::output].size() == 0)
+    return;
   leaf_column leaves(records, part);
   for (std::size_t row = 0; row < part.rows; row += column_length) {
     const per_group<tally> before = leaves.tallies();

@@ -197,6 +197,7 @@ void leaf_column::advance(std::size_t rows) {
 }
 
 void measure_leaves(const table& records, sheet& part) {
+  if (std::cmp_equal(std::popcount(part.pooled), part.type->slots.size())) return;
   leaf_column leaves(records, part);
   for (std::size_t row = 0; row < part.rows; row += column_length)
     leaves.advance(part.column_from(row));

@@ -110,26 +110,26 @@ void walk(table& records, std::span<const root> roots, detail_kept kept) {
     return std::ranges::any_of(roots, [&](const root& next) { return next.type->*property; });
   };
   const root_type& first = *roots.front().type;
-  records.copies_values =
-      !any_has(&root_type::borrows_values) && (roots.size() == 1 || !roots_may_overlap(roots));
+  const bool is_batch = roots.size() != 1;
+  const bool may_overlap = is_batch ? roots_may_overlap(roots) : first.borrows;
+  records.copies_values = !any_has(&root_type::borrows_values) && !(is_batch && may_overlap);
   walk_mode apart{.finds_pools = kept != detail_kept::no_pools,
                   .has_bools = on_arena && any_has(&root_type::has_bools),
                   .has_nodes = any_has(&root_type::has_nodes)};
   walk_mode exact = apart;
   exact.drops_duplicates = true;
   apart.keeps_leaves = apart.keeps_nodes = kept == detail_kept::brief;
-  if (!on_arena && roots.size() == 1 && !first.borrows) {
+  if (!on_arena && !is_batch && !may_overlap) {
     start(records, roots);
     walker(records, first, apart).run();
     return;
   }
-  const bool may_overlap = on_arena || roots_may_overlap(roots);
   apart.marks = may_overlap && !on_arena ? marking::all : marking::visited;
   const sharing last = first.last_sharing.load(std::memory_order_relaxed);
   if (last == sharing::none && walk_if_apart(records, roots, apart)) return;
   const bool may_be_graph = apart.keeps_nodes && apart.has_nodes && last != sharing::any;
   if (!may_be_graph || !walk_with_repeats(records, roots, exact))
-    walk_exactly(records, roots, exact, may_overlap);
+    walk_exactly(records, roots, exact, on_arena || may_overlap);
   if (sharing_in(records) != last)
     first.last_sharing.store(sharing_in(records), std::memory_order_relaxed);
 }

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
-#include <optional>
 
 namespace ferry::detail {
 namespace {
@@ -88,6 +87,13 @@ void walker::take_own_results(expander& from) {
   deferred_.insert(deferred_.end(), from.deferred().begin(), from.deferred().end());
 }
 
+void walker::expand_unnoted(const rows& elements) {
+  expander unheard(table_, pools_, nullptr, false);
+  unheard(elements);
+  has_joined_cursors_ |= unheard.has_duplicates();
+  table_.uniform_flow &= unheard.uniform_flow();
+}
+
 /// Returns false, having done nothing, if there is enough to do for many threads.
 FERRY_INLINE bool walker::expand_alone(wave range, expander& alone) {
   std::uint32_t parents[narrow_step];
@@ -113,20 +119,15 @@ FERRY_INLINE bool walker::expand_alone(wave range, expander& alone) {
   // A pointer may lie beside its pool, so the records of a small level wait for `find_pools`.
   is_level_unnoted_ = pools_.is_open() && range.first == level_.first &&
                       range.last == level_.last && children <= narrow_step;
-  std::optional<expander> unheard;
-  row_queue queue(
-      table_,
-      std::ref(is_level_unnoted_ ? unheard.emplace(table_, pools_, nullptr, false) : alone));
+  row_queue queue(table_, [&](const rows& elements) {
+    is_level_unnoted_ ? expand_unnoted(elements) : alone(elements);
+  });
   for (const std::uint32_t i : std::span(parents, count)) {
     table_[i].link = child;
     queue.add(i, 0, table_[i].count, child);
     child += slots_now(i).cost;
   }
   queue.flush();
-  if (unheard) {
-    has_joined_cursors_ |= unheard->has_duplicates();
-    table_.uniform_flow &= unheard->uniform_flow();
-  }
   return true;
 }
 

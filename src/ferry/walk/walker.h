@@ -44,6 +44,7 @@ class walker {
   void find_pools(expander& alone);
   void step(expander& alone);
   weight slots_now(std::uint32_t index) const;
+  void expand_unnoted(const rows& elements);
   bool expand_alone(wave range, expander& alone);
   void expand_in_parallel(wave range);
   bool is_chain_waiting() const;
