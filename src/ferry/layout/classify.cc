@@ -27,8 +27,30 @@ bool has_few_slots(const layout& type) {
   return is_small(type) && !type.slots.empty() && type.slots.size() <= most_leaf_slots;
 }
 
+/// A bit for each of a few slots that passes a test.
+std::uint16_t slots_where(const layout& type, auto test) {
+  std::uint16_t bits = 0;
+  for (std::size_t s = type.slots.size(); s != 0; --s)
+    bits = 2 * bits + (test(type.slots[s - 1]) ? 1 : 0);
+  return bits;
+}
+
+/// Whether its rule can name only another member of its struct.
+bool is_own_cursor(const slot& member) {
+  const site& how = *member.site;
+  return how.shape == shape::into && how.storage == storage::raw && how.alternatives == 1 &&
+         !how.is_void && how.names == names_self && member.self != slot::outside;
+}
+
 bool ends_in_leaves(const layout& type) {
-  return has_few_slots(type) && std::ranges::all_of(type.slots, leads_to_leaf);
+  return has_few_slots(type) && leads_to_leaf(type.slots[0]) &&
+         std::ranges::all_of(type.slots, [](const slot& member) {
+           return leads_to_leaf(member) || is_own_cursor(member);
+         });
+}
+
+std::uint16_t cursor_slots(const layout& type) {
+  return ends_in_leaves(type) ? slots_where(type, is_own_cursor) : 0;
 }
 
 bool may_end_in_pools(const layout& type) {
@@ -76,10 +98,8 @@ bool may_be_chained(const layout& type) {
 }
 
 std::uint16_t link_slots(const layout& type) {
-  std::uint16_t bits = 0;
-  for (std::size_t s = may_be_chained(type) ? type.slots.size() : 0; s != 0; --s)
-    bits = 2 * bits + (is_link(*type.slots[s - 1].site) ? 1 : 0);
-  return bits;
+  const auto holds_link = [](const slot& member) { return is_link(*member.site); };
+  return may_be_chained(type) ? slots_where(type, holds_link) : 0;
 }
 
 bool is_in_chains(const layout& type) {
@@ -140,6 +160,7 @@ void classify(root_type& root) {
   for (const layout* type : root.layouts) {
     set_once(type->contextual, reads_its_holder(*type));
     set_once(type->ends_in_leaves, ends_in_leaves(*type));
+    set_once(type->cursor_slots, cursor_slots(*type));
     set_once(type->may_end_in_pools, may_end_in_pools(*type));
     set_once(type->points_at_leaves, points_at_leaves(*type));
     set_once(type->is_node, is_node(*type));

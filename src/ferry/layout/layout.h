@@ -82,10 +82,15 @@ struct layout {
   /// Whether a rule in or below it reads the object that holds it. Set by `classify`.
   mutable bool contextual = false;
 
-  /// Whether it is small and has a few slots, and each leads to a plain array. Set by `classify`.
+  /// Whether it is small and has a few slots, and each leads to a plain array or is a cursor into
+  /// one of those. Set by `classify`.
   mutable bool ends_in_leaves = false;
 
-  /// Likewise, but that some slots are pointers or spans to other types. Set by `classify`.
+  /// If so, a bit for each cursor.
+  mutable std::uint16_t cursor_slots = 0;
+
+  /// Like `ends_in_leaves`, but with pointers or spans to other types, and no cursors. Set by
+  /// `classify`.
   mutable bool may_end_in_pools = false;
 
   /// Whether its one slot points at one object that ends in leaves. Set by `classify`.

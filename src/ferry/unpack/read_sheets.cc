@@ -45,7 +45,7 @@ bool have_same_counts(const leaf_column& leaves, const sheet& part, reader& aren
   found.may_grow = true;
   std::uint64_t differs = 0;
   for (std::size_t s = 0; s != slots.size(); ++s) {
-    if (slots[s].site->shape != shape::array) continue;
+    if (slots[s].site->shape != shape::array && slots[s].site->shape != shape::into) continue;
     if (!arena.rule_column(rows, slots[s], found) || !has_rules_of(part, s, found)) return false;
     for (std::size_t row = 0, i = s; !leaves.is_regular() && i < leaves.size();
          ++row, i += slots.size()) {

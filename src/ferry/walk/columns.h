@@ -43,6 +43,7 @@ struct column {
   const std::byte* address[column_length];
   std::uint64_t count[column_length];
   std::uint8_t choice[column_length];  ///< Set only for an optional or a variant.
+  std::uint8_t array;                  ///< The slot that cursors point into, or else 0.
   std::uint64_t alignment;             ///< What the rule asks of all.
   bool or_null;                        ///< The rule lets all be null.
   std::uint64_t nulls;    ///< A bit for each array that is null for that reason. Its count is 0.

@@ -1,3 +1,4 @@
+#include <ferry/walk/cursors.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/ranges.h>
@@ -120,24 +121,21 @@ void expander::write_choices(const rows& parents, std::uint32_t slot_index, cons
 /// A cursor that has just been read usually leads to all of an earlier member's array. Making it a
 /// duplicate of that spares a search for the overlap.
 void expander::join_array(const frame& element, std::uint32_t children, std::uint32_t slot_index) {
-  block& cursor = table_[children + slot_index];
+  const block& cursor = table_[children + slot_index];
   const position named = reader_.array_of_last_cursor();
   const std::span earlier = std::span(element.type->slots).first(slot_index);
   const auto sibling =
       std::ranges::find(earlier, named.at, [](const slot& member) { return &member; });
   if (cursor.state != state::placed || sibling == earlier.end()) return;
   const std::uint32_t index = children + (sibling - earlier.begin());
-  block& array = table_[index];
+  const block& array = table_[index];
   if (array.state != state::placed || array.address != cursor.address ||
       array.count != cursor.count || array.spare != cursor.spare ||
       &array.type() != &cursor.type() || array.alignment_log < cursor.alignment_log ||
       !array.has(cursor.flags & block::flow)) {
     return;
   }
-  cursor.state = state::duplicate;
-  cursor.link = index;
-  cursor.flags |= block::contested;
-  array.flags |= block::contested;
+  join_to_array(table_, children + slot_index, index);
   has_duplicates_ = true;
 }
 

@@ -1,5 +1,6 @@
 #include <ferry/base/copy.h>
 #include <ferry/format/header.h>
+#include <ferry/walk/cursors.h>
 #include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/groups.h>
@@ -26,6 +27,8 @@ leaf_kind kind_of(const sheet& part, std::size_t index, geometry in) {
           alignment_in(in, filled) - 1,
           group_of(filled),
           model,
+          (part.inner_slots() >> index & 1) != 0,
+          part.arrays[index],
           nullptr,
           {}};
 }
@@ -41,6 +44,18 @@ block record_of(const leaf_column& found, std::size_t i, const leaf_kind& kind,
   if (record.capacity() != 0) record.offset = found.offset(i);
   if (found.is_null(i)) record.state = state::null;
   return record;
+}
+
+/// Makes a cursor's record, which has its address, what `expander` would have.
+void join_cursor(table& out, std::uint32_t index, std::uint32_t array) {
+  block& cursor = out[index];
+  if (cursor.address == nullptr) {
+    cursor.state = state::null;
+  } else if (out[array].count != 0) {
+    cursor.address = out[array].address;
+    cursor.count = out[array].count;
+    join_to_array(out, index, array);
+  }
 }
 
 void spell_out(const table& records, const sheet& part, table& out) {
@@ -59,8 +74,13 @@ void spell_out(const table& records, const sheet& part, table& out) {
     const std::byte* const element = out[holder].address + (is_top ? part.first + row : 0) * size;
     if (row % column_length == 0) found.advance(part.column_from(row));
     std::size_t i = row % column_length * found.kinds().size();
+    const std::uint32_t children = child;
     for (const leaf_kind& kind : found.kinds()) {
       block& record = out[child++] = record_of(found, i++, kind, holder);
+      if (kind.is_inner && kind.pool == nullptr) {
+        join_cursor(out, child - 1, children + kind.array);
+        continue;
+      }
       if (record.capacity() == 0) continue;
       const std::uint64_t offset = record.offset;
       if (kind.pool != nullptr) {
@@ -86,7 +106,7 @@ leaf_column::leaf_column(const table& records, const sheet& part)
     : table_(records),
       first_(part.children.first - records.size()),
       slots_(part.type->slots.size()),
-      pooled_(part.pooled) {
+      inner_(part.inner_slots()) {
   for (const group which : all_groups) tallies_[which].end = part.shares[which].start;
   for (std::size_t s = 0; s != slots_; ++s) {
     leaf_kind& kind = kinds_[s] = kind_of(part, s, records.arena_geometry);
@@ -125,7 +145,7 @@ void leaf_column::place_any(std::size_t i) {
 }
 
 /// Most leaves are short and in the first slot's group, whose tally can then stay in registers.
-template <bool Pads, bool Pools, class Kinds>
+template <bool Pads, bool HasInner, class Kinds>
 FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   tally& main = tallies_[kinds[0].where];
   std::uint64_t end = main.end;
@@ -134,7 +154,7 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   const leaf* const all = leaves();
   const auto take = [&](std::size_t i, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
     const std::uint64_t count = all[i].count();
-    if (Pools && kind.pool != nullptr) {
+    if (HasInner && kind.is_inner) {
       ++others;
       return;
     }
@@ -178,16 +198,31 @@ void leaf_column::place_in_pool(std::size_t slot) {
   }
 }
 
+/// The elements of a leaf are as large in an arena as on the host.
+void leaf_column::place_cursors(std::size_t slot) {
+  const std::size_t back = slot - kinds_[slot].array;
+  const leaf* const all = leaves();
+  for (std::size_t i = slot, size = size_, step = slots_; i < size; i += step) {
+    const std::uint64_t distance =
+        all[i].bits - reinterpret_cast<std::uintptr_t>(all[i - back].address());
+    offsets_[i] = choose(both(bytes_[i - back] != 0, all[i].bits != 0),
+                         offsets_[i - back] + distance, empty_target);
+    bytes_[i] = 0;
+  }
+}
+
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
   has_empty_leaves_ = false;
-  has_other_leaves_ = pooled_ != 0;
+  has_other_leaves_ = inner_ != 0;
   for (std::size_t at = 0; at < size_ * sizeof(leaf); at += 64)
     prefetch_at(reinterpret_cast<const std::byte*>(leaves()), prefetch_distance + at);
-  if (pooled_ != 0) {
-    for (unsigned left = pooled_; left != 0; left &= left - 1)
-      place_in_pool(std::countr_zero(left));
-    if (std::cmp_less(std::popcount(pooled_), slots_)) place<true, true>(kinds());
+  if (inner_ != 0) {
+    if (std::cmp_less(std::popcount(inner_), slots_)) place<true, true>(kinds());
+    for (unsigned left = inner_; left != 0; left &= left - 1) {
+      const std::size_t slot = std::countr_zero(left);
+      kinds_[slot].pool != nullptr ? place_in_pool(slot) : place_cursors(slot);
+    }
   } else if (are_kinds_alike_) {
     const std::array only{kinds_[0]};
     are_kinds_dense_ ? place<false, false>(only) : place<true, false>(only);

@@ -22,8 +22,10 @@ struct leaf_kind {
   std::uint64_t terminator;
   std::uint64_t low_bits;  ///< Zero in an aligned offset.
   group where;
-  block model;                     ///< Its record, if it led to nothing.
-  const block* pool;               ///< What they all lie in, if anything.
+  block model;         ///< Its record, if it led to nothing.
+  bool is_inner;       ///< They lie in other blocks: a pool, or else earlier leaves of their rows.
+  std::uint8_t array;  ///< The slot of those leaves.
+  const block* pool;
   exact_divisor per_host_element;  ///< Set only for a pool.
 };
 
@@ -44,7 +46,7 @@ class leaf_column {
   }
   std::uint64_t offset(std::size_t i) const { return offsets_[i]; }
 
-  /// Of its elements, without capacity or terminator. In a pool it has none of its own.
+  /// Of its elements, without capacity or terminator. An inner leaf has none of its own.
   std::uint64_t bytes(std::size_t i) const { return bytes_[i]; }
 
   std::span<const leaf_kind> kinds() const { return {kinds_.data(), slots_}; }
@@ -60,17 +62,18 @@ class leaf_column {
   bool is_dense() const { return are_kinds_dense_ && !has_other_leaves_; }
 
  private:
-  template <bool Pads, bool Pools, class Kinds>
+  template <bool Pads, bool HasInner, class Kinds>
   void place(Kinds kinds);
   void place_empty(std::size_t i);
   void place_in_pool(std::size_t slot);
+  void place_cursors(std::size_t slot);
   __attribute__((noinline)) void place_any(std::size_t i);
 
   const table& table_;
   std::size_t first_;
   std::size_t size_ = 0;
   std::size_t slots_;
-  unsigned pooled_;
+  unsigned inner_;
   bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
   bool has_empty_leaves_ = false;

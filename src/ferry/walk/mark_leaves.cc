@@ -65,7 +65,7 @@ FERRY_INLINE void mark_all(const table& records, const sheet& part, std::size_t 
 
 void mark_leaves(const table& records, const sheet& part, marks& seen) {
   for (std::size_t s = 0; s != part.type->slots.size(); ++s) {
-    if ((part.pooled >> s & 1) != 0) continue;
+    if ((part.inner_slots() >> s & 1) != 0) continue;
     const slot_memory leaves(records, part, s);
     mark_blocks(seen, part.rows, smallest_allocation,
                 [&](std::size_t count, auto visit)

@@ -153,6 +153,7 @@ struct keeper {
   void start(std::size_t slot, const column& first) const {
     if (first.grows) part->growable |= 1 << slot;
     part->alignment_logs[slot] = std::countr_zero(first.alignment);
+    part->arrays[slot] = first.array;
   }
   void take(std::size_t index, leaf found) const { leaves[index] = found; }
   void take(std::size_t index, leaf found, long_leaf sizes) const {
@@ -210,7 +211,10 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
     for (std::size_t s = 0; s != slots.size(); ++s) {
       if (!part.type->ends_in_leaves && !leads_to_leaf(slots[s]))
         continue;  // The walk has found that they are pooled.
-      if (!arena.read_column(elements, slots[s], found)) return false;
+      const bool is_cursor = slots[s].site->shape == shape::into;
+      if (!(is_cursor ? arena.cursor_column(elements, slots[s], found)
+                      : arena.read_column(elements, slots[s], found)))
+        return false;
       hulls[s] = {std::min(hulls[s].begin, found.hull.begin),
                   std::max(hulls[s].end, found.hull.end)};
     }

@@ -61,6 +61,10 @@ class reader final : public scope {
   /// The counts are not yet checked.
   bool rule_column(const strided& elements, const slot& member, column& out);
 
+  /// For one of the `cursor_slots`, `read_column` of the array that it points into. It returns
+  /// false too if a cursor is at fault.
+  bool cursor_column(const strided& elements, const slot& member, column& out);
+
   /// Reads a pointer to one object of `type` that has no rule. Returns false if it is at fault.
   FERRY_INLINE bool read_link(const std::byte* at, const layout& type,
                               const std::byte*& target) const {

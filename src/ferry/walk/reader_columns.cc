@@ -4,6 +4,7 @@
 #include <ferry/describe/entry.h>
 #include <ferry/flat/link.h>
 #include <ferry/format/header.h>
+#include <ferry/walk/cursors.h>
 #include <ferry/walk/reader.h>
 
 #include <algorithm>
@@ -210,8 +211,9 @@ bool reader::rule_column(const strided& elements, const slot& member, column& ou
   const site& how = *member.site;
   out.grows = out.or_null = false;
   out.alignment = 1;
-  out.nulls = 0;
+  out.nulls = out.array = 0;
   if (how.evaluate == nullptr) return true;
+  if (how.shape == shape::into) return name_one_array(elements, member, geometry(), out);
   rule_results rules{out.count, out.capacity};
   forget();
   try {
@@ -237,6 +239,21 @@ bool reader::rule_column(const strided& elements, const slot& member, column& ou
   std::uint64_t odd = 0;
   for (std::size_t i = 0; i != size; ++i) odd |= out.capacity[i] / small_count;
   return odd == 0;
+}
+
+bool reader::cursor_column(const strided& elements, const slot& member, column& out) {
+  if (!rule_column(elements, member, out) ||
+      !read_column(elements, elements.starts[0].type->slots[out.array], out)) {
+    return false;
+  }
+  const exact_divisor per_element(member.site->target->size[geometry()]);
+  std::size_t i = 0;
+  bool fit = true;
+  elements.each([&, offset = member.offset[geometry()]](const frame& in) FERRY_INLINE_LAMBDA {
+    fit &= is_in_array(pointee(in.element + offset), out.address[i], out.count[i], per_element);
+    ++i;
+  });
+  return fit;
 }
 
 bool reader::column_is_in_bounds(const site& how, std::size_t size, column& found) const {

@@ -84,6 +84,9 @@ struct sheet {
     return std::uint64_t{1} << alignment_logs[slot];
   }
 
+  /// A bit for each slot whose leaves lie in other blocks.
+  unsigned inner_slots() const { return pooled | type->cursor_slots; }
+
   std::uint64_t typical_leaf(group which) const {
     return shares[which].size() / (children.last - children.first);
   }
@@ -101,6 +104,8 @@ struct sheet {
 
   // The rest is set only if it has leaves.
   std::array<std::uint8_t, most_leaf_slots> alignment_logs = {};  ///< Of each slot's rule.
+  std::array<std::uint8_t, most_leaf_slots> arrays =
+      {};                    ///< The slot that each cursor points into.
   std::uint16_t pooled = 0;  ///< A bit for each slot whose leaves lie in a pool,
   std::array<std::uint32_t, most_leaf_slots> pools = {};  ///< and that pool's record.
   per_group<tally> sizes = {};

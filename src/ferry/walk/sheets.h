@@ -58,7 +58,8 @@ bool all_sheets(const table& records, std::span<const sheet> sheets,
 
 /// Whether one slot of a sheet with leaves has the kind of rule that a column has.
 inline bool has_rules_of(const sheet& part, std::size_t slot, const column& found) {
-  return part.grows(slot) == found.grows && part.alignment(slot) == found.alignment;
+  return part.grows(slot) == found.grows && part.alignment(slot) == found.alignment &&
+         part.arrays[slot] == found.array;
 }
 
 /// The rows of a sheet, a column at a time.

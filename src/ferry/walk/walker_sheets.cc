@@ -1,6 +1,7 @@
 // The slots that a walk left for sheets.
 
 #include <ferry/base/parallel.h>
+#include <ferry/walk/cursors.h>
 #include <ferry/walk/leaves.h>
 #include <ferry/walk/mark_leaves.h>
 #include <ferry/walk/pools.h>
@@ -64,7 +65,10 @@ bool walker::keep_leaves() {
   const std::size_t below = table_.sheets.size();
   const bool are_kept =
       read_leaves_from(0) && (add_sheets_below(table_, 0) == 0 || read_leaves_from(below));
-  if (are_kept) return true;
+  if (are_kept) {
+    has_joined_cursors_ |= std::ranges::any_of(table_.sheets, &layout::cursor_slots, &sheet::type);
+    return true;
+  }
   table_.leaves = {};
   table_.long_leaves = {};
   return false;
@@ -77,7 +81,8 @@ bool walker::read_leaves_from(std::size_t first) {
   const bool marks = mode_.seen != nullptr && mode_.marks == marking::all;
   const auto read = [&](const sheet& next) {
     sheet& part = table_.sheets[&next - table_.sheets.data()];
-    if (!read_leaves(table_, part) || !pools_.assign(part)) return false;
+    if (!read_leaves(table_, part) || !pools_.assign(part) || !cursors_fit(table_, part))
+      return false;
     measure_leaves(table_, part);
     if (marks) mark_leaves(table_, part, mode_.seen->mine());
     part.is_marked = marks;
