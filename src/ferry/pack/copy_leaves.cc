@@ -32,9 +32,10 @@ FERRY_INLINE void prefetch(const leaf* now, std::uint64_t size, std::uint64_t re
     for (std::uint64_t at = 0; at < reach; at += 64)
       prefetch_at<Out>(soon.address(), std::min(at, last));
   } else {
-    prefetch_at<Out, cache::second>(soon.address(), 0);
-    if (Width > 64) prefetch_at<Out, cache::second>(soon.address(), last / 2);
-    prefetch_at<Out, cache::second>(soon.address(), last);
+    // Even a destination, since a request for writing would take one of the first cache's places.
+    prefetch_at<false, cache::second>(soon.address(), 0);
+    if (Width > 64) prefetch_at<false, cache::second>(soon.address(), last / 2);
+    prefetch_at<false, cache::second>(soon.address(), last);
   }
 }
 
