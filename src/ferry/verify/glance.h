@@ -135,6 +135,7 @@ class glance {
     using T = std::remove_cv_t<Member>;  // NOLINT(readability-identifier-naming): as elsewhere
     using rule = typename Source::rule;
     [[maybe_unused]] constexpr place here = Place.limited(rule::travels, std::is_const_v<Member>);
+    // NOLINTNEXTLINE(bugprone-branch-clone): such a rule must be tested before the type.
     if constexpr (rule::kind == shape::skip || rule::kind == shape::opaque) {
       return true;
     } else if constexpr (rule::kind == shape::when ||
