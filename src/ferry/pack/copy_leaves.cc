@@ -1,3 +1,4 @@
+#include <ferry/base/branchless.h>
 #include <ferry/base/short_copy.h>
 #include <ferry/pack/copy_leaves.h>
 #include <ferry/walk/sweep_sheets.h>
@@ -49,8 +50,7 @@ bool are_in_order(const leaf_column& found) {
 }
 
 template <bool Out, bool InOrder, class Copy>
-FERRY_INLINE void copy_one(const leaf* now, std::byte* arena, std::uint64_t bytes) {
-  auto* const host = const_cast<std::byte*>(now->address());
+FERRY_INLINE void copy_one(std::byte* host, std::byte* arena, std::uint64_t bytes) {
   if constexpr (InOrder) prefetch_at<Out>(host, prefetch_distance);
   if constexpr (Out) __builtin_prefetch(arena + prefetch_distance);
   Copy::copy(Out ? host : arena, Out ? arena : host, bytes);
@@ -68,11 +68,15 @@ FERRY_INLINE std::size_t copy_from(std::size_t i, const leaf_column& found, cons
   const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(room.bytes) - begin;
   for (const std::size_t size = found.size(); i != size; ++i) {
     if constexpr (!InOrder) prefetch<Out, Copy::width>(leaves + i, element_size, reach);
-    const std::uint64_t offset = found.offset(i);
+    // One with no bytes is copied over the room's start, which saves a mispredicted branch.
     const std::uint64_t bytes = found.bytes(i);
+    const bool is_filled = AllFit || bytes != 0;
+    const std::uint64_t offset = choose(is_filled, found.offset(i), begin);
+    const std::uintptr_t host =
+        choose(is_filled, reinterpret_cast<std::uintptr_t>(leaves[i].address()), origin + begin);
     if (AllFit || (offset >= begin && offset + bytes <= end && bytes <= longest_short)) {
-      copy_one<Out, InOrder, Copy>(leaves + i, reinterpret_cast<std::byte*>(origin + offset),
-                                   bytes);
+      copy_one<Out, InOrder, Copy>(reinterpret_cast<std::byte*>(host),
+                                   reinterpret_cast<std::byte*>(origin + offset), bytes);
     } else if (offset + bytes > begin && offset < room.group_end) {
       copy_part<Out>(found, i, room, streaming);
       if (offset + bytes > end) break;

@@ -32,9 +32,7 @@ FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, ge
     } else if (found.is_regular()) {
       each(link_at, [&](auto i, auto at) { return link(at, found.offset(i)); });
     } else {
-      each(link_at, [&](auto i, auto at) {
-        return link(at, found.offset(i), leaves[i].address() != nullptr);
-      });
+      each(link_at, [&](auto i, auto at) { return link(at, found.offset(i), !found.is_null(i)); });
     }
 
     if (!how.has_second_word()) continue;

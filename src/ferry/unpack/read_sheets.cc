@@ -49,9 +49,10 @@ bool have_same_counts(const leaf_column& leaves, const sheet& part, reader& aren
     if (!arena.rule_column(rows, slots[s], found) || !has_rules_of(part, s, found)) return false;
     for (std::size_t row = 0, i = s; !leaves.is_regular() && i < leaves.size();
          ++row, i += slots.size()) {
-      if (!leaves.is_null(i)) continue;
-      if (!found.or_null || static_cast<std::int64_t>(found.count[row]) <= 0) return false;
-      found.count[row] = 0;
+      const bool may_be_absent =
+          both(found.or_null, static_cast<std::int64_t>(found.count[row]) > 0);
+      differs |= both(leaves.is_absent(i), !may_be_absent) ? 1 : 0;
+      found.count[row] = choose(leaves.is_absent(i), 0, found.count[row]);
     }
     const std::uint64_t* const capacity = found.grows ? found.capacity : found.count;
     for (std::size_t row = 0, i = s; i < leaves.size(); ++row, i += slots.size()) {

@@ -42,7 +42,10 @@ block record_of(const leaf_column& found, std::size_t i, const leaf_kind& kind,
   record.count = found.sizes(i).count;
   record.spare = found.sizes(i).spare;
   if (record.capacity() != 0) record.offset = found.offset(i);
-  if (found.is_null(i)) record.state = state::null;
+  if (found.is_absent(i)) {
+    record.address = nullptr;
+    record.state = state::null;
+  }
   return record;
 }
 
@@ -122,21 +125,16 @@ leaf_column::leaf_column(const table& records, const sheet& part)
   }
 }
 
-FERRY_INLINE void leaf_column::place_empty(std::size_t i) {
-  offsets_[i] = empty_target;
-  bytes_[i] = 0;
-  has_empty_leaves_ = true;
-}
-
 void leaf_column::place_any(std::size_t i) {
   const leaf_kind& kind = kinds_[i % slots_];
   block record = kind.model;
   record.count = sizes(i).count;
   record.spare = sizes(i).spare;
-  if (record.capacity() == 0) return place_empty(i);
+  bytes_[i] = record.count * kind.size;
+  offsets_[i] = empty_target;
+  if (record.capacity() == 0) return;
   tally& so_far = tallies_[group_of(record)];
   offsets_[i] = align_up(so_far.end, kind.low_bits + 1);
-  bytes_[i] = record.count * kind.size;
   so_far.end = offsets_[i] + record.capacity() * kind.size + kind.terminator;
   so_far.unfilled += record.spare * kind.size;
   so_far.low_bits |= kind.low_bits;
@@ -145,30 +143,27 @@ void leaf_column::place_any(std::size_t i) {
 }
 
 /// Most leaves are short and in the first slot's group, whose tally can then stay in registers.
+/// With `Pads` it also takes empty ones, which come at random, without a branch.
 template <bool Pads, bool HasInner, class Kinds>
 FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   tally& main = tallies_[kinds[0].where];
   std::uint64_t end = main.end;
   std::uint64_t low_bits = Pads ? 0 : kinds[0].low_bits;
-  std::uint64_t others = 0;
+  std::uint64_t blocks = 0;
   const leaf* const all = leaves();
   const auto take = [&](std::size_t i, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
     const std::uint64_t count = all[i].count();
-    if (HasInner && kind.is_inner) {
-      ++others;
-      return;
-    }
-    if (count - 1 < leaf::most_elements && kind.where == kinds[0].where) [[likely]] {
-      if (Pads) end = (end + kind.low_bits) & ~kind.low_bits;
-      if (Pads) low_bits |= kind.low_bits;
-      offsets_[i] = end;
+    if (HasInner && kind.is_inner) return;
+    if ((Pads ? count <= leaf::most_elements : count - 1 < leaf::most_elements) &&
+        kind.where == kinds[0].where) [[likely]] {
+      const bool is_filled = !Pads || count != 0;
+      const std::uint64_t padding = choose(Pads && is_filled, kind.low_bits, 0);
+      end = (end + padding) & ~padding;
+      offsets_[i] = choose(is_filled, end, empty_target);
       bytes_[i] = count * kind.size;
-      end += count * kind.size + (Pads ? kind.terminator : 0);
-      return;
-    }
-    ++others;
-    if (count == 0) {
-      place_empty(i);
+      end += count * kind.size + choose(Pads && is_filled, kind.terminator, 0);
+      low_bits |= padding;
+      blocks += is_filled ? 1 : 0;
     } else {
       main.end = end;
       place_any(i);
@@ -180,8 +175,9 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
     for (std::size_t s = 0; s != kinds.size(); ++s) take(i + s, kinds[s]);
   }
   main.end = end;
-  main.blocks += size_ - others;
+  main.blocks += blocks;
   main.low_bits |= low_bits;
+  is_regular_ = blocks == size_;
 }
 
 void leaf_column::place_in_pool(std::size_t slot) {
@@ -192,8 +188,7 @@ void leaf_column::place_in_pool(std::size_t slot) {
   for (std::size_t i = slot, size = size_, step = slots_; i < size; i += step) {
     const std::uint64_t index =
         kind.per_host_element(reinterpret_cast<std::uintptr_t>(all[i].address()) - begin);
-    offsets_[i] = choose(both(all[i].count() != 0, all[i].address() != nullptr),
-                         start + index * kind.size, empty_target);
+    offsets_[i] = choose(all[i].count() != 0, start + index * kind.size, empty_target);
     bytes_[i] = 0;
   }
 }
@@ -213,11 +208,12 @@ void leaf_column::place_cursors(std::size_t slot) {
 
 void leaf_column::advance(std::size_t rows) {
   first_ += std::exchange(size_, rows * slots_);
-  has_empty_leaves_ = false;
   has_other_leaves_ = inner_ != 0;
+  const bool pads = !are_kinds_dense_ || !is_regular_;  // A column is much like the last.
   for (std::size_t at = 0; at < size_ * sizeof(leaf); at += 64)
     prefetch_at(reinterpret_cast<const std::byte*>(leaves()), prefetch_distance + at);
   if (inner_ != 0) {
+    is_regular_ = false;
     if (std::cmp_less(std::popcount(inner_), slots_)) place<true, true>(kinds());
     for (unsigned left = inner_; left != 0; left &= left - 1) {
       const std::size_t slot = std::countr_zero(left);
@@ -225,9 +221,9 @@ void leaf_column::advance(std::size_t rows) {
     }
   } else if (are_kinds_alike_) {
     const std::array only{kinds_[0]};
-    are_kinds_dense_ ? place<false, false>(only) : place<true, false>(only);
+    pads ? place<true, false>(only) : place<false, false>(only);
   } else {
-    are_kinds_dense_ ? place<false, false>(kinds()) : place<true, false>(kinds());
+    pads ? place<true, false>(kinds()) : place<false, false>(kinds());
   }
 }
 

@@ -41,8 +41,9 @@ class leaf_column {
   const leaf* leaves() const { return &table_.leaves[first_]; }
   long_leaf sizes(std::size_t i) const { return table_.sizes_of_leaf(first_ + i); }
   /// Whether it is a null array whose rule gave a count.
+  bool is_absent(std::size_t i) const { return leaves()[i].bits == leaf::absent; }
   bool is_null(std::size_t i) const {
-    return leaves()[i].bits == leaf::is_long << leaf::address_bits;
+    return !both(leaves()[i].address() != nullptr, !is_absent(i));
   }
   std::uint64_t offset(std::size_t i) const { return offsets_[i]; }
 
@@ -56,7 +57,7 @@ class leaf_column {
   bool is_one_of_few() const { return table_.leaves.size() < 4 * leaf_lookahead; }
 
   /// Whether every leaf is short, has elements, and is in the first one's group.
-  bool is_regular() const { return !has_empty_leaves_ && !has_other_leaves_; }
+  bool is_regular() const { return is_regular_; }
 
   /// Whether the leaves' elements follow each other with no byte between.
   bool is_dense() const { return are_kinds_dense_ && !has_other_leaves_; }
@@ -64,7 +65,6 @@ class leaf_column {
  private:
   template <bool Pads, bool HasInner, class Kinds>
   void place(Kinds kinds);
-  void place_empty(std::size_t i);
   void place_in_pool(std::size_t slot);
   void place_cursors(std::size_t slot);
   __attribute__((noinline)) void place_any(std::size_t i);
@@ -76,7 +76,7 @@ class leaf_column {
   unsigned inner_;
   bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
-  bool has_empty_leaves_ = false;
+  bool is_regular_ = true;
   bool has_other_leaves_ = false;
   per_group<tally> tallies_;
   std::array<leaf_kind, most_leaf_slots> kinds_;

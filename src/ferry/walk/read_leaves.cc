@@ -109,10 +109,10 @@ class leaf_reader {
         found_.count[i] = leaf::is_long;
       }
     }
-    for (std::size_t i = 0; found_.or_null && i != size; ++i) {
-      const bool is_null =
-          both(load<std::uintptr_t>(addresses + i * stride) == 0, found_.count[i] != 0);
-      found_.count[i] = choose(is_null, leaf::is_long, found_.count[i]);
+    if (found_.or_null) {
+      mark_absent(addresses, stride, size);
+      addresses = reinterpret_cast<const std::byte*>(found_.address);
+      stride = sizeof(void*);
     }
     if (take_short({addresses, stride, found_.count, size, first, slots_}, sink_))
       return sink_.is_content();
@@ -126,14 +126,24 @@ class leaf_reader {
     return sink_.is_content();
   }
 
+  /// Lists the addresses in the column, with `leaf::absent` for a null one that has a count.
+  void mark_absent(const std::byte* addresses, std::uint64_t stride, std::size_t size) {
+    for (std::size_t i = 0; i != size; ++i) {
+      const auto address = load<std::uintptr_t>(addresses + i * stride);
+      const bool is_absent = both(address == 0, static_cast<std::int64_t>(found_.count[i]) > 0);
+      found_.address[i] =
+          reinterpret_cast<const std::byte*>(choose(is_absent, leaf::absent, address));
+      found_.count[i] = choose(is_absent, 0, found_.count[i]);
+    }
+  }
+
   std::optional<long_leaf> read_long(const strided& elements, std::size_t index,
                                      const slot& member) {
     frame element = elements.starts[index / elements.length];
     element.element += index % elements.length * elements.stride;
     element.index += index % elements.length;
     const extent found = host_.read(element, member);
-    const bool is_null = found.null && found_.or_null;
-    if ((found.capacity == 0 && !is_null) || found.capacity > block::none) return std::nullopt;
+    if (found.capacity == 0 || found.capacity > block::none) return std::nullopt;
     return long_leaf{static_cast<std::uint32_t>(found.count),
                      static_cast<std::uint32_t>(found.capacity - found.count)};
   }

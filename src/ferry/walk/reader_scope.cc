@@ -49,7 +49,7 @@ spot reader::root(const frame& element) {
 
 spot reader::context() { return spot_at(this, side_.context); }
 
-position reader::slot_at(const spot& member) {
+FERRY_INLINE position reader::slot_at(const spot& member) {
   if (member.in->type != nullptr) {
     for (const slot& candidate : member.in->type->slots) {
       if (candidate.offset[geometry()] == member.offset &&

@@ -28,8 +28,10 @@ struct leaf {
   static constexpr std::uint64_t most_elements = (1 << 15) - 1;
 
   /// The count of one that has more elements, or spare capacity. Its `long_leaf` has those.
-  /// With neither, it is a null array whose rule gave a count.
   static constexpr std::uint64_t is_long = (1 << 16) - 1;
+
+  /// The bits of a null array whose rule gave a count: no elements, at an address that none has.
+  static constexpr std::uint64_t absent = (std::uint64_t{1} << address_bits) - 1;
 
   const std::byte* address() const {
     return reinterpret_cast<const std::byte*>(bits & ((std::uint64_t{1} << address_bits) - 1));
