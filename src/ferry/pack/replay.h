@@ -41,16 +41,20 @@ bool replay(const table& records, MakeCheck make_check) {
     auto check = make_check();
     bool good = true;
     std::uint32_t unchecked = block::none;  // The first record whose slot may still be queued.
+    std::size_t queued = 0;                 // Records, since then.
     row_queue queue(records, [&](const rows& elements) { good = good && check(elements); });
     each([&](const piece& work) FERRY_INLINE_LAMBDA {
       const block& record = records[work.record];
       if (record.has(block::region) ||
-          (work.record >= unchecked && !(good && is_still_pointed_at(records, work.record)))) {
+          (work.record >= unchecked &&
+           (queued >= column_length || !good || !is_still_pointed_at(records, work.record)))) {
         queue.flush();
         unchecked = block::none;
+        queued = 0;
       }
       if (good) queue.add(work.record, work.first, work.last, record.link);
       unchecked = std::min(unchecked, record.link);
+      ++queued;
     });
     queue.flush();
     return good;
