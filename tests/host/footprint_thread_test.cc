@@ -2,6 +2,7 @@
 
 #include <ferry/base/parallel.h>
 #include <ferry/walk/footprint.h>
+#include <ferry/walk/run_marker.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -58,6 +59,27 @@ TEST(Footprint, FindsOneSharedByteAmongManyBlocks) {
       all.insert(all.begin() + static_cast<std::ptrdiff_t>(random() % all.size()),
                  {shared, shared + 1});
       ASSERT_FALSE(are_apart(all, threads));
+    }
+  }
+}
+
+TEST(Footprint, FindsAnOverlapInARunEitherWay) {
+  const auto run_is_apart = [](std::span<const std::uintptr_t> starts) {
+    const footprint::handle seen = footprint::make(1, ferry::detail::word_granule);
+    ferry::detail::mark_blocks(seen->mine(), starts.size(), 32, [&](std::size_t count, auto visit) {
+      for (const std::uintptr_t start : starts.first(count))
+        visit(reinterpret_cast<const std::byte*>(start), 24);
+    });
+    return seen->finish();
+  };
+  for (const std::intptr_t step : {32, -32}) {
+    std::vector<std::uintptr_t> starts(1000);
+    for (std::intptr_t i = 0; i != std::ssize(starts); ++i) starts[i] = (1 << 20) + i * step;
+    EXPECT_TRUE(run_is_apart(starts));
+    for (const std::size_t i : {1, 250, 999}) {
+      std::vector<std::uintptr_t> clashing = starts;
+      clashing[i] -= step / 2;
+      EXPECT_FALSE(run_is_apart(clashing)) << step << ", " << i;
     }
   }
 }

@@ -33,6 +33,7 @@ bool nodes_have_same_shape(const table& records, const side& arena) {
   const link_encoder link(in, arena.device_address);
   std::atomic<bool> same = true;
   for_all_columns(records, arena, [&](wave column, const std::byte* flat, bool is_returned) {
+    if (!same.load(std::memory_order_relaxed)) return;
     std::uint64_t differs = 0;
     for_each_link(records, column, offsets, link,
                   [&](std::uint64_t at, std::uint64_t word) FERRY_INLINE_LAMBDA {

@@ -127,9 +127,10 @@ class node_finder {
       for (; n != end && n != add.next; ++n) reader.each_target(add.list[n], visit);
     } else {
       // Along a chain, the next node need not wait for its way through memory. Chains that were
-      // made in one go mostly ascend.
+      // made in one go mostly ascend or descend.
       for (const std::byte* only = add.list[n]; n != end && add.next - n == 1; ++n) {
         prefetch_at(only, prefetch_distance);
+        prefetch_at(only, -prefetch_distance);
         reader.each_target(only, [&](const std::byte* target) FERRY_INLINE_LAMBDA {
           if (target != nullptr) only = target;
           add(target);

@@ -11,7 +11,8 @@ namespace ferry::detail {
 /// No block of malloc's fits in a gap that is smaller than this.
 inline constexpr std::uint64_t smallest_allocation = 32;
 
-/// Marks blocks that follow each other closely as one. Another block in a gap only causes doubt.
+/// Marks blocks that follow each other closely, upwards or downwards, as one. Another block in a
+/// gap only causes doubt.
 class run_marker {
  public:
   /// It bridges gaps that are smaller than `gap`.
@@ -20,11 +21,16 @@ class run_marker {
   FERRY_INLINE void operator()(const std::byte* address, std::uint64_t bytes) {
     constexpr std::uint64_t longest_run = 8000;
     const auto begin = reinterpret_cast<std::uintptr_t>(address);
-    if (begin - end_ >= gap_ || begin + bytes - start_ >= longest_run) {
+    const std::uintptr_t end = begin + bytes;
+    if (begin - end_ < gap_ && end - start_ < longest_run) {
+      end_ = end;
+    } else if (start_ - end < gap_ && end_ - begin < longest_run) {
+      start_ = begin;
+    } else {
       finish();
       start_ = begin;
+      end_ = end;
     }
-    end_ = begin + bytes;
   }
 
   FERRY_INLINE void finish() {
@@ -45,10 +51,11 @@ template <class Each>
 FERRY_INLINE void mark_blocks(marks& seen, std::size_t count, std::uint64_t gap, Each each) {
   constexpr std::size_t sample = 16;
   std::size_t followers = 0;
-  std::uintptr_t end = 0;
+  address_range last{0, 0};
   each(count < sample ? count : sample, [&](const std::byte* address, std::uint64_t bytes) {
-    followers += reinterpret_cast<std::uintptr_t>(address) - end < gap ? 1 : 0;
-    end = reinterpret_cast<std::uintptr_t>(address) + bytes;
+    const auto begin = reinterpret_cast<std::uintptr_t>(address);
+    followers += begin - last.end < gap || last.begin - (begin + bytes) < gap ? 1 : 0;
+    last = {begin, begin + bytes};
   });
   if (followers <= sample / 2) {
     return seen.add_each(count, [&](auto add) FERRY_INLINE_LAMBDA { each(count, add); });
