@@ -50,6 +50,18 @@ ferry::arena<fuzz::Mesh> pack_strips() {
   return ferry::pack(mesh);
 }
 
+ferry::arena<fuzz::Mesh> pack_tapes() {
+  int row_start[] = {0};
+  int column[4] = {};
+  std::uint16_t cells[24][2] = {};
+  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
+  for (std::uint16_t* pair : cells) {
+    const auto length = static_cast<std::uint8_t>(mesh.tapes.size() % 3);
+    mesh.tapes.push_back({length, pair, pair + length});
+  }
+  return ferry::pack(mesh);
+}
+
 ferry::arena<fuzz::Mesh> pack_forks(bool has_cycle) {
   int row_start[] = {0};
   int column[4] = {};
@@ -89,6 +101,8 @@ int main(int argc, char** argv) {
   write(mesh.bytes(), folder / "open/mesh");
   const auto strips = pack_strips();
   write(strips.bytes(), folder / "open/strips");
+  const auto tapes = pack_tapes();
+  write(tapes.bytes(), folder / "open/tapes");
   for (const bool has_cycle : {false, true}) {
     const auto forks = pack_forks(has_cycle);
     write(forks.bytes(), folder / (has_cycle ? "open/cycle" : "open/tree"));

@@ -65,6 +65,14 @@ struct Bead {
 };
 FERRY_DESCRIBE(Bead, (next, ferry::one), shades);
 
+/// Enough of these make a sheet with cursors.
+struct Tape {
+  std::uint8_t length;
+  std::uint16_t* begin;
+  std::uint16_t* head;
+};
+FERRY_DESCRIBE(Tape, length, (begin, ferry::array(self.length)), (head, ferry::into(self.begin)));
+
 struct Mesh {
   int rows;
   int width;
@@ -76,10 +84,11 @@ struct Mesh {
   Fork* fork = nullptr;
   Note* notes = nullptr;
   std::vector<Bead> beads = {};
+  std::vector<Tape> tapes = {};
 };
 FERRY_DESCRIBE(Mesh, rows, width, (row_start, ferry::array(self.rows + 1)),
                (cells, ferry::array(self.row_start[self.rows])),
                (table, ferry::array(self.rows, ferry::array(self.width))), column, strips,
-               ((fork, notes), ferry::one), beads);
+               ((fork, notes), ferry::one), beads, tapes);
 
 }  // namespace fuzz

@@ -57,6 +57,9 @@ void read_mesh(const ferry::flat<Mesh>& mesh) {
   for (int i = 0; i != mesh.row_start[mesh.rows]; ++i) read_cell(mesh.cells[i], mesh.width, 3);
   for (int i = 0; i != mesh.rows; ++i) read(mesh.table[i], mesh.width);
   read(mesh.column.values, 4);
+  for (const auto& tape : mesh.tapes) {
+    if (tape.begin && tape.head) read(tape.begin, tape.head - tape.begin);
+  }
   for (const auto& strip : mesh.strips) {
     read(strip.vertices, strip.length);
     sink = std::accumulate(strip.colours.begin(), strip.colours.end(), std::uint64_t{0});

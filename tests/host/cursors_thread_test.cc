@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <random>
 #include <string>
 #include <utility>
@@ -114,6 +115,43 @@ TEST(Cursors, AreRefusedOutsideTheirArrays) {
   for (Triple* const stray : {frames + 3, reinterpret_cast<Triple*>(&frames[0][1])}) {
     reels[150].head = stray;
     EXPECT_FERRY_ERROR(ferry::pack(reels), "[150].head", "outside the array");
+  }
+}
+
+TEST(Cursors, CannotMakeAnEmptyArraySeemLong) {
+  for (const std::size_t count : {2, 200}) {
+    std::vector<Reel> reels(count, {.frames = {Triple{}}, .title = ""});
+    reels[1].frames.clear();
+    reels[1].head = reels[1].frames.data();
+    auto packed = ferry::pack(reels);
+    EXPECT_NO_THROW(ferry::open<std::vector<Reel>>(packed.bytes()));
+    auto& flat = *packed.root();
+    flat[1].head = flat[0].frames.end();
+    EXPECT_FERRY_ERROR(ferry::open<std::vector<Reel>>(packed.bytes()), "[1].head",
+                       "outside the array");
+    packed.unpack(reels);
+    EXPECT_EQ(reels[1].head, reels[1].frames.data());
+  }
+}
+
+struct Idle {
+  int count;
+  int* items;
+  std::vector<int> roomy;
+  std::optional<int> absent;
+  int *in_items, *in_roomy, *in_absent;
+};
+FERRY_DESCRIBE(Idle, count, (items, ferry::array(self.count)), (roomy, ferry::capacity(4)), absent,
+               (in_items, ferry::into(self.items)), (in_roomy, ferry::into(self.roomy)),
+               (in_absent, ferry::into(self.absent)));
+
+TEST(Cursors, IntoEmptyArraysOpenAsTheyWerePacked) {
+  int stale = 0;
+  for (int* const items : {&stale, static_cast<int*>(nullptr)}) {
+    auto packed = ferry::pack(Idle{0, items, {}, {}, &stale, &stale, &stale});
+    EXPECT_NO_THROW(ferry::open<Idle>(packed.bytes()));
+    packed.root()->items = &packed.root()->count;
+    EXPECT_FERRY_ERROR(ferry::open<Idle>(packed.bytes()), "Idle.in_items", "outside the array");
   }
 }
 

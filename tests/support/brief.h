@@ -103,7 +103,7 @@ int count_refusals_by_read_back(auto make) {
     if (is_refused([&] { arena.unpack(object); })) {
       ++refused;
     } else {
-      open<type>(arena.bytes()).unpack(expected);
+      detail::read_whole(arena.bytes(), detail::root_of<none>(expected), {});
     }
     EXPECT_TRUE(packed_bytes(object) == packed_bytes(expected));
   });

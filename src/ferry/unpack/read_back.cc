@@ -83,6 +83,7 @@ void read_changed_shape(const plan& from, const side& bytes, std::span<const roo
     arena->side = bytes;
     arena->arena_geometry = bytes.geometry();
     arena->threads = planned.threads;
+    arena->rewinds_cursors = true;
     walk(*arena, starts, kept);
     if (!is_whole(*arena, kept)) return false;
     if (!needs_homes(roots)) {
@@ -132,6 +133,7 @@ void read_whole(std::span<const std::byte> bytes, const root& into, const open_o
   reporting_exhaustion("read-back", [&] {
     try_graph_first(may_have_graph(*into.type), [&](detail_kept kept) {
       table arena;
+      arena.rewinds_cursors = true;
       verify(bytes, *into.type, options, arena, kept);
       if (!is_whole(arena, kept)) return false;
       const mirror itself = whole_mirror(arena);

@@ -46,8 +46,10 @@ bool cursors_fit(const table& records, const sheet& part, std::size_t index) {
   for (std::size_t row = part.children.first - records.size(),
                    end = part.children.last - records.size();
        row != end; row += slots.size()) {
+    const std::uint64_t count = records.sizes_of_leaf(row + array).count;
     fit &= is_in_array(records.leaves[row + index].address(), records.leaves[row + array].address(),
-                       records.sizes_of_leaf(row + array).count, per_element);
+                       count, per_element) ||
+           count == 0;
   }
   return fit;
 }

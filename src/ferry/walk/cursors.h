@@ -14,12 +14,12 @@
 
 namespace ferry::detail {
 
-/// Whether a cursor is null, at an element of an array, or at its end. An empty array allows any.
+/// Whether a cursor is null, at an element of an array, or at its end.
 FERRY_INLINE bool is_in_array(const std::byte* cursor, const std::byte* array, std::uint64_t count,
                               exact_divisor per_element) {
   const std::uint64_t distance =
       reinterpret_cast<std::uintptr_t>(cursor) - reinterpret_cast<std::uintptr_t>(array);
-  return per_element(distance) <= count || cursor == nullptr || count == 0;
+  return per_element(distance) <= count || cursor == nullptr;
 }
 
 /// Makes a cursor's record a duplicate of its array's.

@@ -182,6 +182,16 @@ rule_result reader::evaluate(position member, const site& first) {
   return result;
 }
 
+/// Whether a cursor whose rule has just named an empty array would mislead a loop from that array's
+/// start. Packing itself parts the two if the array is null, is inline or has a capacity.
+bool reader::is_stray(const std::byte* cursor, const std::byte* array) const {
+  if (table_->side.what == side::host || table_->rewinds_cursors) return false;
+  if (array == nullptr || cursor == array) return false;
+  const followed_slot& named = recent_.followed;
+  const bool is_inline = named.from.in == nullptr || named.site->nested();
+  return side_.offset_of(cursor) != empty_target || (named.capacity == 0 && !is_inline);
+}
+
 extent reader::read_pointer(position member, const std::byte* address) {
   const rule_result rule = evaluate(member, *member.at->site);
   const contents pointer = pointer_contents(member, rule, address);
@@ -199,7 +209,7 @@ extent reader::read_pointer(position member, const std::byte* address) {
   } else if (chosen.shape == shape::into) {
     found.count = rule.count;
     found.capacity = std::max(rule.count, rule.capacity);
-    if (found.capacity == 0) return found;
+    if (found.capacity == 0 && !is_stray(found.address, rule.array)) return found;
     found.address = rule.array;
     cursor(*member.in, *member.at, found);
   }

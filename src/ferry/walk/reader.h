@@ -136,6 +136,7 @@ class reader final : public scope {
   extent read_slot(position member);
   rule_result evaluate(position member, const site& first);
   extent read_pointer(position member, const std::byte* address);
+  bool is_stray(const std::byte* cursor, const std::byte* array) const;
   extent read_nested(position member, const site& first, const std::byte* address);
   extent read_host_container(position member, const site& first, const std::byte* address);
   extent read_compact(position member, const site& first, const std::byte* address);

@@ -250,7 +250,8 @@ bool reader::cursor_column(const strided& elements, const slot& member, column& 
   std::size_t i = 0;
   bool fit = true;
   elements.each([&, offset = member.offset[geometry()]](const frame& in) FERRY_INLINE_LAMBDA {
-    fit &= is_in_array(pointee(in.element + offset), out.address[i], out.count[i], per_element);
+    fit &= is_in_array(pointee(in.element + offset), out.address[i], out.count[i], per_element) ||
+           out.address[i] == nullptr;
     ++i;
   });
   return fit;

@@ -161,8 +161,9 @@ class table {
   std::uint32_t nodes_begin = 0;  ///< The first slot of a node, or 0. They follow the sheets.
   std::uint32_t childless = 0;    ///< No record from this one on has children.
   unsigned threads = 1;
-  bool uniform_flow = true;    ///< No block is const or limited to one direction.
-  bool copies_values = false;  ///< Sites that have one give way to their `by_value`.
+  bool uniform_flow = true;      ///< No block is const or limited to one direction.
+  bool copies_values = false;    ///< Sites that have one give way to their `by_value`.
+  bool rewinds_cursors = false;  ///< In an arena, one into an empty array may be anywhere.
   bool aliases_have_slots = false;
   bool is_shared = false;  ///< It has duplicates or aliases.
 
