@@ -5,10 +5,10 @@
 #include <ferry/pack/plan.h>
 #include <ferry/pack/replay.h>
 #include <ferry/pack/write.h>
-#include <ferry/walk/leaves.h>
 #include <ferry/walk/nodes.h>
 #include <ferry/walk/read_leaves.h>
 #include <ferry/walk/sheets.h>
+#include <ferry/walk/spell_leaves.h>
 #include <ferry/walk/walk.h>
 
 #include <algorithm>

@@ -1,11 +1,8 @@
 #include <ferry/base/copy.h>
 #include <ferry/format/header.h>
-#include <ferry/walk/cursors.h>
-#include <ferry/walk/expander.h>
 #include <ferry/walk/flow.h>
 #include <ferry/walk/groups.h>
 #include <ferry/walk/leaves.h>
-#include <ferry/walk/sheets.h>
 
 #include <bit>
 #include <utility>
@@ -31,76 +28,6 @@ leaf_kind kind_of(const sheet& part, std::size_t index, geometry in) {
           part.arrays[index],
           nullptr,
           {}};
-}
-
-/// All but how it is placed.
-block record_of(const leaf_column& found, std::size_t i, const leaf_kind& kind,
-                std::uint32_t holder) {
-  block record = kind.model;
-  record.address = found.leaves()[i].address();
-  record.parent = holder;
-  record.count = found.sizes(i).count;
-  record.spare = found.sizes(i).spare;
-  if (record.capacity() != 0) record.offset = found.offset(i);
-  if (found.is_absent(i)) {
-    record.address = nullptr;
-    record.state = state::null;
-  }
-  return record;
-}
-
-/// Makes a cursor's record, which has its address, what `expander` would have.
-void join_cursor(table& out, std::uint32_t index, std::uint32_t array) {
-  block& cursor = out[index];
-  if (cursor.address == nullptr) {
-    cursor.state = state::null;
-  } else if (out[array].count != 0) {
-    cursor.address = out[array].address;
-    cursor.count = out[array].count;
-    join_to_array(out, index, array);
-  }
-}
-
-void spell_out(const table& records, const sheet& part, table& out) {
-  const bool is_top = part.above == sheet::top;
-  const std::uint64_t size = part.type->size[host_geometry];
-  std::uint32_t holder = is_top ? part.parent : records.sheets[part.above].children.first;
-  std::uint32_t child = part.children.first;
-  per_group<std::uint64_t> ends;
-  std::ranges::transform(part.shares, ends.begin(), &sheet_share::begin);
-  leaf_column found(records, part);
-  for (std::uint32_t row = 0; row != part.rows; ++row) {
-    if (!is_top) {
-      while (!out[holder].walked()) ++holder;
-      out[holder].link = child;
-    }
-    const std::byte* const element = out[holder].address + (is_top ? part.first + row : 0) * size;
-    if (row % column_length == 0) found.advance(part.column_from(row));
-    std::size_t i = row % column_length * found.kinds().size();
-    const std::uint32_t children = child;
-    for (const leaf_kind& kind : found.kinds()) {
-      block& record = out[child++] = record_of(found, i++, kind, holder);
-      if (kind.is_inner && kind.pool == nullptr) {
-        join_cursor(out, child - 1, children + kind.array);
-        continue;
-      }
-      if (record.capacity() == 0) continue;
-      const std::uint64_t offset = record.offset;
-      if (kind.pool != nullptr) {
-        record.state = state::pooled;
-        record.link = kind.pool - records.records.data();
-        record.offset = offset - kind.pool->offset;
-        continue;
-      }
-      const std::uint64_t end = offset + record.capacity() * kind.size + kind.terminator;
-      record.gap = offset - std::exchange(ends[group_of(record)], end);
-      record.state = state::placed;
-      if (record.count != 0 && record.site().storage == storage::sequence &&
-          lies_inside(record.address, element, size))
-        record.flags |= block::embedded;
-    }
-    if (!is_top) ++holder;
-  }
 }
 
 }  // namespace
@@ -154,21 +81,21 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
   const auto take = [&](std::size_t i, const leaf_kind& kind) FERRY_INLINE_LAMBDA {
     const std::uint64_t count = all[i].count();
     if (HasInner && kind.is_inner) return;
-    if ((Pads ? count <= leaf::most_elements : count - 1 < leaf::most_elements) &&
-        kind.where == kinds[0].where) [[likely]] {
-      const bool is_filled = !Pads || count != 0;
-      const std::uint64_t padding = choose(Pads && is_filled, kind.low_bits, 0);
-      end = (end + padding) & ~padding;
-      offsets_[i] = choose(is_filled, end, empty_target);
-      bytes_[i] = count * kind.size;
-      end += count * kind.size + choose(Pads && is_filled, kind.terminator, 0);
-      low_bits |= padding;
-      blocks += is_filled ? 1 : 0;
-    } else {
+    const bool is_short = Pads ? count <= leaf::most_elements : count - 1 < leaf::most_elements;
+    if (!is_short || kind.where != kinds[0].where) [[unlikely]] {
       main.end = end;
       place_any(i);
       end = main.end;
+      return;
     }
+    const bool is_filled = !Pads || count != 0;
+    const std::uint64_t padding = choose(Pads && is_filled, kind.low_bits, 0);
+    end = (end + padding) & ~padding;
+    offsets_[i] = choose(is_filled, end, empty_target);
+    bytes_[i] = count * kind.size;
+    end += count * kind.size + choose(Pads && is_filled, kind.terminator, 0);
+    low_bits |= padding;
+    blocks += is_filled ? 1 : 0;
   };
 #pragma GCC unroll 4
   for (std::size_t i = 0, size = size_; i < size; i += kinds.size()) {
@@ -234,15 +161,6 @@ void measure_leaves(const table& records, sheet& part) {
     leaves.advance(part.column_from(row));
   part.sizes = leaves.tallies();
   for (const tally& next : part.sizes) part.filled += part.type->points_at_leaves ? next.blocks : 0;
-}
-
-void spell_out_leaves(const table& records, table& out) {
-  out.records.resize(records.size() + records.leaves.size());
-  all_sheets(records, records.sheets, [&](const sheet& part) {
-    spell_out(records, part, out);
-    return true;
-  });
-  add_wave_of_pointers(out, 0);
 }
 
 }  // namespace ferry::detail

@@ -40,11 +40,15 @@ class leaf_column {
   std::size_t size() const { return size_; }
   const leaf* leaves() const { return &table_.leaves[first_]; }
   long_leaf sizes(std::size_t i) const { return table_.sizes_of_leaf(first_ + i); }
+
   /// Whether it is a null array whose rule gave a count.
   bool is_absent(std::size_t i) const { return leaves()[i].bits == leaf::absent; }
+
+  /// Whether its link is null, for that reason or any other.
   bool is_null(std::size_t i) const {
     return !both(leaves()[i].address() != nullptr, !is_absent(i));
   }
+
   std::uint64_t offset(std::size_t i) const { return offsets_[i]; }
 
   /// Of its elements, without capacity or terminator. An inner leaf has none of its own.
@@ -86,8 +90,5 @@ class leaf_column {
 
 /// Sets the `sizes` and `filled` of a sheet that has not been placed.
 void measure_leaves(const table& records, sheet& part);
-
-/// Appends the records that a placed table's leaves stand for to `out`, which has the others.
-void spell_out_leaves(const table& records, table& out);
 
 }  // namespace ferry::detail
