@@ -3,4 +3,6 @@
 set -euo pipefail
 export HOME=$TEST_TMPDIR
 [[ $EUID != 0 ]] || export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-exec "$1" --oversubscribe --bind-to none --mca pml ob1 --mca btl self,sm -n "$2" "${@:3}"
+# Segments are named by process id, and sandboxes repeat those while they share /dev/shm.
+exec "$1" --oversubscribe --bind-to none --mca pml ob1 --mca btl self,sm \
+  --mca btl_sm_backing_directory "$TEST_TMPDIR" -n "$2" "${@:3}"
