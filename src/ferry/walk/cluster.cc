@@ -1,5 +1,4 @@
 #include <ferry/base/parallel.h>
-#include <ferry/format/error.h>
 #include <ferry/walk/cluster.h>
 #include <ferry/walk/cluster_summary.h>
 #include <ferry/walk/locate.h>
@@ -72,9 +71,8 @@ class cluster {
   std::uintptr_t begin() const { return members_.front().begin; }
   array_of memory(std::uint32_t record) const { return memory_of(table_[record], table_.side); }
 
-  [[noreturn]] void refuse(std::uint32_t a, std::uint32_t b, const char* how) const {
-    throw error(table_.path(std::max(a, b)), "it overlaps " + table_.path(std::min(a, b)) + how,
-                "point it at a whole object or member of its own type, or correct its count");
+  [[noreturn]] static void refuse(std::uint32_t a, std::uint32_t b, const char* how) {
+    throw bad_overlap(a, b, how);
   }
 
   /// Whether the elements in use leave no hole.

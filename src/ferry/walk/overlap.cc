@@ -75,7 +75,7 @@ void keep(table& records, std::span<findings> by_task) {
 
 }  // namespace
 
-bool resolve_overlaps(table& records) {
+bool resolve_overlaps(table& records) try {
   std::vector<findings> by_task;
   std::once_flag sized;
   find_clusters(records, [&](std::size_t task, std::span<const range> members) {
@@ -89,6 +89,9 @@ bool resolve_overlaps(table& records) {
   const bool is_complete = number_regions(records, by_task);
   keep(records, by_task);
   return is_complete;
+} catch (const bad_overlap& found) {
+  throw error(records.path(found.later), "it overlaps " + records.path(found.earlier) + found.how,
+              "point it at a whole object or member of its own type, or correct its count");
 }
 
 }  // namespace ferry::detail
