@@ -14,6 +14,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tests/support/brief.h"
+
 namespace {
 
 struct Row {
@@ -80,6 +82,26 @@ TEST(LargeArrays, OfSlicesThatTouchNeedNoRecordsUntilOneByteIsShared) {
   words[9000] = words[7].substr(2);
   const auto arena = ferry::pack(words);
   EXPECT_EQ((*arena.root())[9000].data(), (*arena.root())[7].data() + 2);
+}
+
+TEST(LargeArrays, NeedNoRecordsIfBlocksLieInEachOthersGaps) {
+  struct alignas(16) cell {
+    int value;
+  };
+  std::vector<cell> cells(4000);
+  std::vector<std::span<int>> spans;
+  for (const std::size_t first : {0, 1}) {
+    for (std::size_t i = first; i < cells.size(); i += 2) spans.emplace_back(&cells[i].value, 1);
+  }
+  auto& fills_gaps = ferry::detail::root_of<ferry::none>(spans).type->fills_gaps;
+  for (const unsigned threads : {1, 16}) {
+    fills_gaps = false;
+    ferry::test::expect_same_plans(spans, threads);
+    EXPECT_TRUE(fills_gaps);
+  }
+  spans.back() = spans.front();
+  const auto arena = ferry::pack(spans);
+  EXPECT_EQ((*arena.root())[3999].data(), (*arena.root())[0].data());
 }
 
 TEST(LargeArrays, GiveTheSameBytesWhenStreamed) {

@@ -57,6 +57,7 @@ struct root_type {
   mutable std::atomic<std::uint8_t> last_granule = 4;  ///< See walk/bitmap.h.
   mutable std::atomic<sharing> last_sharing = sharing::none;
   mutable std::atomic<bool> has_far_repeats = false;  ///< `node_search::nearby` has failed.
+  mutable std::atomic<bool> fills_gaps = false;  ///< Blocks have lain in a `run_marker`'s gaps.
 };
 
 }  // namespace ferry::detail

@@ -38,15 +38,18 @@ void move_all(raw_vector<address_range>& from, raw_vector<address_range>& to) {
 footprint::footprint(unsigned threads)
     : bitmaps_(make_each<bitmap>(bitmaps_for(threads),
                                  [=](unsigned) { return bitmap(bitmaps_for(threads)); })),
-      threads_(make_each<marks>(
-          threads, [this](unsigned i) { return marks(bitmaps_, i == 0 ? few_blocks : 0); })) {}
+      threads_(make_each<marks>(threads, [this](unsigned i) {
+        return marks(bitmaps_, i == 0 ? few_blocks : 0, gaps_);
+      })) {}
 
-footprint::handle footprint::make(unsigned threads, unsigned granule_log) {
+footprint::handle footprint::make(unsigned threads, unsigned granule_log, bool bridges_gaps) {
   std::unique_ptr<footprint> used(kept.exchange(nullptr));
   handle made(used && used->threads_.size() == threads ? used.release() : new footprint(threads));
   if (std::exchange(made->granule_log_, granule_log) != granule_log) {
     for (bitmap& next : made->bitmaps_) next.set_granule(granule_log);
   }
+  made->gaps_.is_allowed = bridges_gaps;
+  made->gaps_.is_used.store(false, std::memory_order_relaxed);
   return made;
 }
 

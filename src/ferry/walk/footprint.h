@@ -30,7 +30,7 @@ class footprint {
 
   /// An empty one. The last to be used is kept, with its memory. Blocks that share a granule of
   /// 2^`granule_log` bytes cause doubt.
-  static handle make(unsigned threads, unsigned granule_log);
+  static handle make(unsigned threads, unsigned granule_log, bool bridges_gaps = true);
   static void release() noexcept;
 
   /// Those of the calling thread of `run_tasks`.
@@ -49,6 +49,9 @@ class footprint {
   /// The coarsest granule that would suit the blocks, as far as it has seen.
   unsigned granule_needed() const;
 
+  /// Whether it has marked a gap between blocks, which may be the cause of its doubt.
+  bool has_bridged() const { return gaps_.is_used; }
+
  private:
   explicit footprint(unsigned threads);
 
@@ -58,6 +61,7 @@ class footprint {
   bool touches_bitmaps(address_range range) const;
   bool listed_touch_bitmaps() const;
 
+  bridging gaps_;
   std::vector<bitmap> bitmaps_;
   std::vector<marks> threads_;
   marks& first_ = threads_[0];

@@ -6,6 +6,7 @@
 #include <ferry/walk/columns.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -44,12 +45,21 @@ class alignas(64) part_queue {
   raw_vector<page_part> memory_;
 };
 
+/// Whether a small gap between two blocks may be marked with them, and whether one was.
+struct bridging {
+  bool is_allowed = true;
+  std::atomic<bool> is_used = false;
+};
+
 /// Where one thread reports the memory of its blocks to a `footprint`. Large ones, and the first
 /// `few`, are only listed. The rest are queued for the bitmaps, unless there is only one.
 class alignas(64) marks {
  public:
-  marks(std::span<bitmap> bitmaps, std::size_t few)
-      : only_(bitmaps.data()), few_(few), queues_(bitmaps.size() > 1 ? bitmaps.size() : 0) {}
+  marks(std::span<bitmap> bitmaps, std::size_t few, bridging& gaps)
+      : only_(bitmaps.data()),
+        few_(few),
+        gaps_(&gaps),
+        queues_(bitmaps.size() > 1 ? bitmaps.size() : 0) {}
 
   /// Calls `loop(add)`, which calls `add(address, bytes)` on about `count` blocks that are not
   /// empty.
@@ -67,6 +77,8 @@ class alignas(64) marks {
 
   /// Memory that may overlap others of its kind, but no block that was added.
   void keep_clear(address_range range) { kept_clear_.push_back(range); }
+
+  bridging& gaps() const { return *gaps_; }
 
  private:
   friend class footprint;
@@ -100,6 +112,7 @@ class alignas(64) marks {
 
   bitmap* only_;
   std::size_t few_;
+  bridging* gaps_;
   bool has_parts_ = false;  ///< Since the footprint last settled.
   std::vector<part_queue> queues_;
   raw_vector<address_range> listed_;

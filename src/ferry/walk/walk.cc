@@ -54,20 +54,32 @@ bool walk_without_doubt(table& records, std::span<const root> roots, const walk_
 }
 
 /// Most graphs share nothing, and most others only whole objects. Showing that is much quicker than
-/// finding what overlaps. Slices that touch need a finer bitmap than separate allocations do.
+/// finding what overlaps. It tries again with a finer footprint while that could end the doubt:
+/// slices that touch need a smaller granule, and some allocators fill every gap between blocks.
 bool walk_if_apart(table& records, std::span<const root> roots, walk_mode mode) {
   const bool on_host = records.side.what == side::host;
-  std::atomic<std::uint8_t>& last = roots.front().type->last_granule;
-  unsigned granule = on_host ? last.load(std::memory_order_relaxed) : word_granule;
-  for (bool is_retry = false;; is_retry = true) {
-    const footprint::handle seen = footprint::make(records.threads, granule);
+  const root_type& type = *roots.front().type;
+  const unsigned last = on_host ? type.last_granule.load(std::memory_order_relaxed) : word_granule;
+  unsigned granule = last;
+  bool bridges_gaps = !on_host || !type.fills_gaps.load(std::memory_order_relaxed);
+  for (;;) {
+    const footprint::handle seen = footprint::make(records.threads, granule, bridges_gaps);
     mode.seen = seen.get();
     const bool is_apart = walk_without_doubt(records, roots, mode);
     const unsigned needed = on_host ? seen->granule_needed() : granule;
-    if (is_apart && (is_retry || needed != granule))
-      last.store(is_retry ? granule : needed, std::memory_order_relaxed);
-    if (is_apart || needed >= granule) return is_apart;
-    granule = needed;
+    if (is_apart) {
+      if (const unsigned next = granule != last ? granule : needed; next != last)
+        type.last_granule.store(next, std::memory_order_relaxed);
+      if (on_host && !bridges_gaps) raise_flag(type.fills_gaps);
+      return true;
+    }
+    if (needed < granule) {
+      granule = needed;
+    } else if (seen->has_bridged()) {
+      bridges_gaps = false;
+    } else {
+      return false;
+    }
   }
 }
 
