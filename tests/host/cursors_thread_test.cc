@@ -158,7 +158,7 @@ TEST(Cursors, IntoEmptyArraysOpenAsTheyWerePacked) {
 TEST(Cursors, AreVerifiedAndReadBackAsStrictlyAsRecords) {
   const auto make = [] { return make_reels(14); };
   EXPECT_GT(ferry::test::count_refusals_by_open(make), 300);
-  EXPECT_GT(ferry::test::count_refusals_by_read_back(make), 300);
+  EXPECT_GT(ferry::test::count_refusals_by_read_back(make, true), 300);
 }
 
 TEST(Cursors, KeepTheOverlapOfTheirArrays) {

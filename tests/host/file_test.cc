@@ -188,5 +188,27 @@ TEST_F(File, SaveRefusesAnArenaThatWouldNotLoad) {
   EXPECT_EQ(read_file(path), before);
 }
 
+struct Tape {
+  int count;
+  int* cells;
+  int* head;
+};
+FERRY_DESCRIBE(Tape, count, (cells, ferry::array(self.count)), (head, ferry::into(self.cells)));
+
+TEST_F(File, SaveRefusesACursorThatIsLeftPastAnEmptiedArray) {
+  std::vector<int> cells{1, 2, 3};
+  auto packed = ferry::pack(Tape{3, cells.data(), &cells[2]});
+  packed.root()->count = 0;
+  const std::string before = read_file(path);
+  EXPECT_THAT(error_of([&] { ferry::save(packed, path); }),
+              AllOf(HasSubstr("Tape.head"), HasSubstr("outside the array")));
+  EXPECT_EQ(read_file(path), before);
+
+  packed.root()->head = packed.root()->cells;
+  ferry::save(packed, path);
+  const auto loaded = ferry::load<Tape>(path);
+  EXPECT_EQ(loaded.root()->head.get(), loaded.root()->cells.get());
+}
+
 }  // namespace
 }  // namespace file_tests

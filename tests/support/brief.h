@@ -94,16 +94,19 @@ int count_refusals_by_open(auto make) {
   return refused;
 }
 
-/// Returns how many read-back refuses. It must bring back all of each, or nothing.
-int count_refusals_by_read_back(auto make) {
+/// Returns how many read-back refuses. It must bring back all of each, or nothing, and `open` must
+/// accept what it does, but for a cursor that read-back `rewinds` to an empty array.
+int count_refusals_by_read_back(auto make, bool rewinds = false) {
   using type = decltype(make());
   int refused = 0;
   with_each_damage(make, [&](auto& arena, type& object) {
     type expected = make();
     if (is_refused([&] { arena.unpack(object); })) {
       ++refused;
-    } else {
+    } else if (rewinds) {
       detail::read_whole(arena.bytes(), detail::root_of<none>(expected), {});
+    } else {
+      open<type>(arena.bytes()).unpack(expected);
     }
     EXPECT_TRUE(packed_bytes(object) == packed_bytes(expected));
   });
