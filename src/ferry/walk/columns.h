@@ -53,6 +53,11 @@ struct column {
   address_range hull;  ///< In an arena, what all the blocks lie in. Reversed if there are none.
 };
 
+/// Whether an array whose rule allows it is null in spite of its count.
+FERRY_INLINE bool is_absent(const std::byte* address, std::uint64_t count) {
+  return both(address == nullptr, static_cast<std::int64_t>(count) > 0);
+}
+
 /// Whether the records of one slot of some rows have the null arrays and the alternatives that a
 /// column has. Only a rule that allows it makes an array null.
 FERRY_INLINE bool have_same_states(const table& records, const rows& elements, std::uint32_t index,

@@ -129,11 +129,11 @@ class leaf_reader {
   /// Lists the addresses in the column, with `leaf::absent` for a null one that has a count.
   void mark_absent(const std::byte* addresses, std::uint64_t stride, std::size_t size) {
     for (std::size_t i = 0; i != size; ++i) {
-      const auto address = load<std::uintptr_t>(addresses + i * stride);
-      const bool is_absent = both(address == 0, static_cast<std::int64_t>(found_.count[i]) > 0);
-      found_.address[i] =
-          reinterpret_cast<const std::byte*>(choose(is_absent, leaf::absent, address));
-      found_.count[i] = choose(is_absent, 0, found_.count[i]);
+      const auto* const address = load<const std::byte*>(addresses + i * stride);
+      const bool is_null = is_absent(address, found_.count[i]);
+      found_.address[i] = reinterpret_cast<const std::byte*>(
+          choose(is_null, leaf::absent, reinterpret_cast<std::uintptr_t>(address)));
+      found_.count[i] = choose(is_null, 0, found_.count[i]);
     }
   }
 

@@ -69,8 +69,7 @@ bool has_one_result(const strided& elements, const slot& member) {
 
 void take_out_nulls(std::size_t size, column& found) {
   for (std::size_t i = 0; i != size; ++i) {
-    const bool is_null =
-        both(found.address[i] == nullptr, static_cast<std::int64_t>(found.count[i]) > 0);
+    const bool is_null = is_absent(found.address[i], found.count[i]);
     found.count[i] = choose(is_null, 0, found.count[i]);
     found.nulls |= choose(is_null, 1, 0) << i;
   }

@@ -106,8 +106,7 @@ struct sheet {
 
   // The rest is set only if it has leaves.
   std::array<std::uint8_t, most_leaf_slots> alignment_logs = {};  ///< Of each slot's rule.
-  std::array<std::uint8_t, most_leaf_slots> arrays =
-      {};                    ///< The slot that each cursor points into.
+  std::array<std::uint8_t, most_leaf_slots> arrays = {};          ///< The slot each cursor is in.
   std::uint16_t pooled = 0;  ///< A bit for each slot whose leaves lie in a pool,
   std::array<std::uint32_t, most_leaf_slots> pools = {};  ///< and that pool's record.
   per_group<tally> sizes = {};
