@@ -110,6 +110,27 @@ TEST(OutOfMemoryInFreshObjects, LeavesThemEmpty) {
   EXPECT_TRUE(packed_bytes(fresh) == bytes);
 }
 
+struct Growing {
+  std::vector<int> items;
+
+  bool operator==(const Growing&) const = default;
+};
+FERRY_DESCRIBE(Growing, (items, capacity(400)));
+
+TEST(OutOfMemoryInLeaves, PutsBackThoseThatHadGrown) {
+  const std::vector<Growing> before(60, {{1}});
+  std::vector<Growing> rows = before;
+  const int* const first = rows[0].items.data();
+  auto arena = pack(rows);
+  for (int count = 0; auto& row : *arena.root()) {
+    for (int i = 0; i != 6 * count + 1; ++i) row.items.push_back(i);
+    ++count;
+  }
+  fail_each_allocation([&] { arena.unpack(rows); },
+                       [&] { EXPECT_TRUE(rows == before && rows[0].items.data() == first); });
+  EXPECT_EQ(rows[59].items.back(), 354);
+}
+
 struct Row {
   int* cells;
 };

@@ -81,6 +81,7 @@ bool arena_map::is_mostly_empty(byte_range whole, std::uint64_t unfilled) {
   constexpr std::uint64_t least = 1 << 20;
   constexpr std::uint64_t least_per_array = 512;
   return unfilled >= std::max(whole.size() / 2, least) &&
+         unfilled >= least_per_array * capacities::fewest_in(*plan_) &&
          unfilled >= least_per_array * room().count();
 }
 

@@ -1,6 +1,7 @@
 #include <ferry/base/parallel.h>
 #include <ferry/cuda/capacities.h>
 #include <ferry/format/header.h>
+#include <ferry/walk/groups.h>
 #include <ferry/walk/reader.h>
 
 #include <algorithm>
@@ -26,17 +27,14 @@ std::uint64_t spare_end(const regions& parts, const std::byte* arena) {
 capacities::capacities(const plan& from) : plan_(from) {
   const table& records = from.records();
   const regions& parts = from.regions();
-  const auto add = [this](const room& next) {
-    rooms_.resize(rooms_.size() + 1);
-    rooms_[rooms_.size() - 1] = next;
-  };
+  per_group<raw_vector<room>> by_group;  // Each is usually in order, which spares the sort.
   for (std::uint32_t i = records.roots; i != records.size(); ++i) {
     const block& record = records[i];
     if (record.state != state::placed || record.offset >= parts.download_end) continue;
     const std::uint64_t size = units_of(record) * record.type().size[records.arena_geometry];
     const byte_range bytes{record.offset, record.offset + size};
     if (may_be_cut_short(record)) {
-      add({bytes, i, static_cast<std::uint32_t>(record.gap)});
+      by_group[group_of(record)].push_back({bytes, i, static_cast<std::uint32_t>(record.gap)});
       has_counts_by_rule_ |= record.site().storage <= storage::unique;
     }
     if (record.offset < parts.upload_end) continue;
@@ -46,10 +44,24 @@ capacities::capacities(const plan& from) : plan_(from) {
       outputs_.push_back({bytes.begin - record.gap, bytes.end});
     }
   }
-  if (parts.spare != 0) add({{parts.upload_end, parts.spare + parts.spare_size}, block::none, 0});
+  if (parts.spare != 0)
+    by_group[group::in_and_out].push_back(
+        {{parts.upload_end, parts.spare + parts.spare_size}, block::none, 0});
+  for (const raw_vector<room>& next : by_group) rooms_.append(next);
   const auto start = [](const room& next) { return next.bytes.begin; };
   if (!std::ranges::is_sorted(rooms_, {}, start)) std::ranges::sort(rooms_, {}, start);
   outputs_ = joined(std::move(outputs_));
+}
+
+std::size_t capacities::fewest_in(const plan& from) {
+  const table& records = from.brief_records();
+  if (records.leaves.empty()) return 0;
+  std::size_t count = 0;
+  for (const sheet& part : records.sheets) {
+    for (const group which : {group::input, group::in_and_out, group::output})
+      count += part.sizes[which].roomy;
+  }
+  return count;
 }
 
 std::span<const capacities::room> capacities::rooms_in(byte_range within) const {

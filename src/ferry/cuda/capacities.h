@@ -27,6 +27,9 @@ class capacities {
   /// How many of the others there are.
   std::size_t count() const { return rooms_.size(); }
 
+  /// At most that, and found without making records.
+  static std::size_t fewest_in(const plan& from);
+
   /// Whether some size comes from a rule, which may read another growable array.
   bool has_counts_by_rule() const { return has_counts_by_rule_; }
 

@@ -9,10 +9,12 @@
 namespace ferry::detail {
 
 /// Calls `visit(at, word)` with each link and size that a column's rows hold in an arena. The rows
-/// are of `type` and start at `offset`, from which `at` counts.
+/// are of `type` and start at `offset`, from which `at` counts. It skips the sizes of the slots
+/// that have a bit in `unsized`.
 template <class Visit>
 FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, geometry in,
-                                std::uint64_t offset, const link_encoder link, Visit visit) {
+                                std::uint64_t offset, const link_encoder link, Visit visit,
+                                unsigned unsized = 0) {
   const std::size_t size = found.size();
   const std::size_t slots = found.kinds().size();
   const std::uint64_t step = type.size[in];
@@ -35,7 +37,7 @@ FERRY_INLINE void for_each_word(const leaf_column& found, const layout& type, ge
       each(link_at, [&](auto i, auto at) { return link(at, found.offset(i), !found.is_null(i)); });
     }
 
-    if (!how.has_second_word()) continue;
+    if (!how.has_second_word() || (unsized >> s & 1) != 0) continue;
     const std::uint64_t size_at = link_at + sizeof(std::int64_t);
     if (found.kinds()[s].model.has(block::growable)) {
       each(size_at, [&](auto i, auto) {

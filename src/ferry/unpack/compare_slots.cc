@@ -116,7 +116,9 @@ class slot_check {
                on_host.capacity < in_arena.capacity) {
       return false;
     }
-    if (then.comes_back()) found().arrays.push_back({child, address_of(member), in_arena.count});
+    if (!then.comes_back()) return true;
+    found().arrays.push_back({&how, address_of(member), in_arena.address, in_arena.count});
+    found().records_of_arrays.push_back(child);
     return true;
   }
 

@@ -1,22 +1,15 @@
 #pragma once
 
+#include <ferry/base/memory.h>
+#include <ferry/unpack/resizer.h>
 #include <ferry/walk/table.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
-#include <memory>
 #include <vector>
 
 namespace ferry::detail {
-
-/// A plain array whose length, or whose container's buffer, is not what the plan says.
-struct resized {
-  std::uint32_t record;
-  std::byte* member;
-  std::uint64_t count;
-  change_ptr growth = nullptr;
-};
 
 /// An `into` pointer that a kernel has moved.
 struct moved_cursor {
@@ -33,7 +26,8 @@ struct scattered {
 
 /// What one thread found to differ from the plan.
 struct differences {
-  std::vector<resized> arrays;
+  raw_vector<resized> arrays;
+  raw_vector<std::uint32_t> records_of_arrays;
   std::vector<moved_cursor> cursors;
   std::vector<scattered> containers;
 };

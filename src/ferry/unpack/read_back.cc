@@ -15,11 +15,6 @@
 namespace ferry::detail {
 namespace {
 
-/// Without pointers, everything goes where its container is, and the host's shape does not matter.
-bool needs_homes(std::span<const root> roots) {
-  return roots.size() != 1 || roots[0].type->has_pointers;
-}
-
 void reshape_host(const table& arena, std::span<const root> roots, std::span<const mirror> mirrored,
                   bool writes_all) {
   table host;

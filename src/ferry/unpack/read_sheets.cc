@@ -2,6 +2,7 @@
 #include <ferry/pack/copy_leaves.h>
 #include <ferry/pack/leaf_links.h>
 #include <ferry/unpack/copy_out.h>
+#include <ferry/unpack/leaf_lengths.h>
 #include <ferry/unpack/read_sheets.h>
 #include <ferry/walk/bools.h>
 #include <ferry/walk/leaves.h>
@@ -10,22 +11,26 @@
 #include <ferry/walk/sheets.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 namespace ferry::detail {
 namespace {
 
 /// Whether some rows in an arena, which start at `offset`, hold the links and sizes of their
-/// leaves.
+/// leaves. It skips the sizes of the `listed` slots.
 bool have_same_links(const leaf_column& leaves, const layout& type, const side& arena,
-                     std::uint64_t offset) {
+                     std::uint64_t offset, unsigned listed) {
   std::uint64_t differs = 0;
-  for_each_word(leaves, type, arena.geometry(), offset, {arena.geometry(), arena.device_address},
-                [&differs, rows = arena.arena.data() + offset](std::uint64_t at, std::uint64_t word)
-                    FERRY_INLINE_LAMBDA {
-                      __builtin_prefetch(rows + at + prefetch_distance);
-                      differs |= load<std::uint64_t>(rows + at) ^ word;
-                    });
+  for_each_word(
+      leaves, type, arena.geometry(), offset, {arena.geometry(), arena.device_address},
+      [&differs, rows = arena.arena.data() + offset](std::uint64_t at, std::uint64_t word)
+          FERRY_INLINE_LAMBDA {
+            __builtin_prefetch(rows + at + prefetch_distance);
+            differs |= load<std::uint64_t>(rows + at) ^ word;
+          },
+      listed);
   const std::size_t slots = type.slots.size();
   for (std::size_t s = 0; s != slots; ++s) {
     for (std::uint64_t unit = 0; unit != leaves.kinds()[s].terminator; ++unit) {
@@ -39,13 +44,14 @@ bool have_same_links(const leaf_column& leaves, const layout& type, const side& 
 
 /// Whether their rules give the counts of their leaves.
 bool have_same_counts(const leaf_column& leaves, const sheet& part, reader& arena,
-                      const strided& rows) {
+                      const strided& rows, unsigned listed) {
   const std::span<const slot> slots = part.type->slots;
   column found;
   found.may_grow = true;
   std::uint64_t differs = 0;
   for (std::size_t s = 0; s != slots.size(); ++s) {
     if (slots[s].site->shape != shape::array && slots[s].site->shape != shape::into) continue;
+    if ((listed >> s & 1) != 0) continue;
     if (!arena.rule_column(rows, slots[s], found) || !has_rules_of(part, s, found)) return false;
     for (std::size_t row = 0, i = s; !leaves.is_regular() && i < leaves.size();
          ++row, i += slots.size()) {
@@ -54,7 +60,7 @@ bool have_same_counts(const leaf_column& leaves, const sheet& part, reader& aren
       differs |= both(leaves.is_absent(i), !may_be_absent) ? 1 : 0;
       found.count[row] = choose(leaves.is_absent(i), 0, found.count[row]);
     }
-    const std::uint64_t* const capacity = found.grows ? found.capacity : found.count;
+    const std::uint64_t* const capacity = found.capacities();
     for (std::size_t row = 0, i = s; i < leaves.size(); ++row, i += slots.size()) {
       const auto [count, spare] = leaves.sizes(i);
       differs |= (found.count[row] ^ count) | (capacity[row] ^ (count + spare));
@@ -95,15 +101,17 @@ void copy_members(const table& records, const sheet& part, const side& arena) {
   mine.finish();
 }
 
-void copy_leaves(const table& records, const sheet_piece& work, const side& arena, bool streaming) {
+void copy_leaves(const table& records, const sheet_piece& work, const side& arena, unsigned listed,
+                 bool streaming) {
   const sheet& part = *work.of;
-  if (part.filled != 0 ||
+  if (part.filled != 0 || std::cmp_equal(std::popcount(listed), part.type->slots.size()) ||
       work.bytes[group::in_and_out].size() + work.bytes[group::output].size() == 0)
     return;
   leaf_column leaves(records, part);
   for (std::size_t row = 0; row < part.rows; row += column_length) {
     const per_group<tally> before = leaves.tallies();
     leaves.advance(part.column_from(row));
+    leaves.leave_out(listed);
     for (const group which : {group::in_and_out, group::output}) {
       const byte_range room =
           common({before[which].end, leaves.tallies()[which].end}, work.bytes[which]);
@@ -120,14 +128,35 @@ void copy_leaves(const table& records, const sheet_piece& work, const side& aren
 sheet_reader::sheet_reader(const table& records, const side& arena, byte_range returned)
     : table_(records), arena_(arena), shares_(records, returned) {}
 
-bool sheet_reader::check() {
+/// Arrays with a capacity are expected to have new lengths, and the others are not.
+bool sheet_reader::check(raw_vector<resized>& arrays) {
   if (table_.leaves.empty()) return true;
-  has_new_members_.resize(table_.sheets.size());
-  return all_sheets(table_, table_.sheets, [this](const sheet& part) { return check(part); });
+  const auto has_more = [](const sheet& part) {
+    return resizable_slots(part, ~part.growable) != 0;
+  };
+  return check_listing(arrays, false) ||
+         (std::ranges::any_of(table_.sheets, has_more) && check_listing(arrays, true));
 }
 
-bool sheet_reader::check(const sheet& part) try {
-  if (!leaves_are_unchanged(table_, part)) return false;
+bool sheet_reader::check_listing(raw_vector<resized>& arrays, bool any_may_differ) {
+  found_.clear();
+  found_.reserve(table_.sheets.size());
+  std::size_t count = 0;
+  for (const sheet& part : table_.sheets) {
+    const unsigned listed = resizable_slots(part, any_may_differ ? ~0U : part.growable);
+    found_.push_back({count, listed, false});
+    count += std::size_t{part.rows} * std::popcount(listed);
+  }
+  arrays.resize(0);
+  arrays.resize(count);
+  return all_sheets(table_, table_.sheets, [&](const sheet& part) {
+    findings& out = found_[&part - table_.sheets.data()];
+    return check(part, out, arrays.data() + out.first_array);
+  });
+}
+
+bool sheet_reader::check(const sheet& part, findings& out, resized* arrays) const try {
+  if (!leaves_are_unchanged(table_, part, out.listed)) return false;
   const layout& type = *part.type;
   const geometry in = arena_.geometry();
   reader arena(table_, arena_);
@@ -140,15 +169,22 @@ bool sheet_reader::check(const sheet& part) try {
     const strided flat = in_arena.take(count);
     const std::byte* const start = flat.starts[0].element;
     leaves.advance(count);
-    if (!have_same_links(leaves, type, arena_, part.offset + row * type.size[in]) ||
-        !have_same_counts(leaves, part, arena, flat)) {
+    if (!have_same_links(leaves, type, arena_, part.offset + row * type.size[in], out.listed) ||
+        !have_same_counts(leaves, part, arena, flat, out.listed)) {
       return false;
     }
-    if (!block::comes_back(part.flow)) continue;
-    if (first_bad_bool(type, in, start, 0, count) != count) return false;
-    are_same = are_same && have_same_members(type, in, on_host.take(count), start);
+    const bool comes_back = block::comes_back(part.flow);
+    if (comes_back && first_bad_bool(type, in, start, 0, count) != count) return false;
+    const bool compares = comes_back && are_same;
+    if (!compares && out.listed == 0) continue;
+    const strided host = on_host.take(count);
+    if (compares) are_same = have_same_members(type, in, host, start);
+    for (unsigned left = out.listed; left != 0; left &= left - 1, arrays += count) {
+      if (!list_lengths({table_, arena_, part, leaves, host, flat}, std::countr_zero(left), arrays))
+        return false;
+    }
   }
-  has_new_members_[&part - table_.sheets.data()] = static_cast<char>(!are_same);
+  out.has_new_members = !are_same;
   return true;
 } catch (const error&) {
   return false;
@@ -157,9 +193,9 @@ bool sheet_reader::check(const sheet& part) try {
 void sheet_reader::commit(bool streaming) const {
   shares_.run([&](auto each) {
     each([&](const sheet_piece& work) {
-      if (work.rows.last != 0 && has_new_members_[work.of - table_.sheets.data()] != 0)
-        copy_members(table_, *work.of, arena_);
-      copy_leaves(table_, work, arena_, streaming);
+      const findings& found = found_[work.of - table_.sheets.data()];
+      if (work.rows.last != 0 && found.has_new_members) copy_members(table_, *work.of, arena_);
+      copy_leaves(table_, work, arena_, found.listed, streaming);
     });
     if (streaming) finish_streaming();
   });

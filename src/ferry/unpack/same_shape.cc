@@ -3,6 +3,8 @@
 #include <ferry/unpack/keys.h>
 #include <ferry/unpack/read_nodes.h>
 #include <ferry/unpack/read_sheets.h>
+#include <ferry/unpack/reshape.h>
+#include <ferry/unpack/resizer.h>
 #include <ferry/unpack/same_shape.h>
 #include <ferry/walk/bools.h>
 #include <ferry/walk/reader.h>
@@ -21,7 +23,7 @@ class same_shape_reader {
       : plan_(from), table_(records), arena_(arena), in_(arena.geometry()) {}
 
   bool check() {
-    if (!compare_slots(table_, arena_, found_) || !sheets_.check() ||
+    if (!compare_slots(table_, arena_, found_) || !sheets_.check(resized_) ||
         !nodes_have_same_shape(table_, arena_))
       return false;
     list_resized();
@@ -31,52 +33,26 @@ class same_shape_reader {
     return true;
   }
 
-  /// Does all that can fail.
-  void allocate() {
-    try {
-      share_resized([this](std::span<resized*> part) {
-        slab_cutter memory(changes_);
-        for (resized* const array : part) {
-          const site& how = table_[array->record].site();
-          if (how.storage == storage::sequence && array->count > how.host.get(array->member).room)
-            array->growth = how.host.prepare(array->member, array->count, memory);
-        }
-      });
-    } catch (...) {
-      for (resized* array : resized_) {
-        if (array->growth) array->growth->undo();
-      }
-      throw;
-    }
-  }
-
   void commit() {
     const auto comes_back = [](const block& record) {
       return both(is_placed(record), record.comes_back());
     };
     const auto weigh = [this](std::uint32_t i) FERRY_INLINE_LAMBDA {
-      const bool is_apart = (!resized_.empty() && is_resized_[i]) ||
+      const bool is_apart = (!is_resized_.empty() && is_resized_[i]) ||
                             table_.has_brief_slots(table_[i]) ||
                             table_[i].site().host.scatter != nullptr;
       return is_apart ? weight{} : copy_weight(table_[i].type(), table_[i].count);
     };
     // The splits allocate, so they are made before anything is written.
-    const auto weigh_resized = [this](std::uint32_t i) {
-      return copy_weight(table_[resized_[i]->record].type(), resized_[i]->count);
-    };
     const sweeper blocks(table_.threads, table_.size(),
                          bytes_down() - std::min(bytes_down(), table_.brief_bytes), weigh,
                          records_where(table_, comes_back));
-    const sweeper arrays(table_.threads, resized_.size(), resized_.empty() ? 0 : bytes_down(),
-                         weigh_resized);
-    allocate();
+    const bool shares_no_state =
+        std::ranges::all_of(plan_.roots(), &root_type::resizes_on_threads, &root::type);
+    resizer arrays(resized_, in_, bytes_down(), shares_no_state ? table_.threads : 1);
+    arrays.allocate(table_.threads);
 
-    each_resized([this](resized& array) {
-      const site& how = table_[array.record].site();
-      if (how.host.resize != nullptr) how.host.resize(array.member, array.count);
-      array.member = static_cast<std::byte*>(const_cast<void*>(how.host.get(array.member).address));
-      array.growth.reset();
-    });
+    arrays.commit(streaming_);
     blocks.run([&](auto each) {
       copier mine(in_, streaming_);
       each([&](const piece& work) FERRY_INLINE_LAMBDA {
@@ -91,16 +67,6 @@ class same_shape_reader {
     });
     sheets_.commit(streaming_);
     read_nodes(table_, arena_);
-    arrays.run([&](auto each) {
-      copier mine(in_, streaming_);
-      each([&](const piece& work) {
-        const resized& array = *resized_[work.record];
-        const block& record = table_[array.record];
-        mine.add({&record.type(), arena_.arena.data() + record.offset, array.member, array.count},
-                 work.first, work.last);
-      });
-      mine.finish();
-    });
     for (const differences& found : found_) {
       for (const moved_cursor& cursor : found.cursors) store(cursor.member, cursor.target);
       for (const scattered& next : found.containers) {
@@ -116,33 +82,15 @@ class same_shape_reader {
   }
 
   void list_resized() {
-    for (differences& found : found_) {
-      const std::size_t first = resized_.size();
-      resized_.resize(first + found.arrays.size());
-      std::ranges::transform(found.arrays, resized_.begin() + first, [](resized& r) { return &r; });
+    for (const differences& found : found_) {
+      if (found.arrays.empty()) continue;
+      resized_.append(found.arrays);
+      is_resized_.resize(table_.size());
+      for (const std::uint32_t record : found.records_of_arrays) is_resized_[record] = 1;
     }
-    if (resized_.empty()) return;
-    is_resized_.assign(table_.size(), 0);
-    each_resized([this](const resized& array) { is_resized_[array.record] = 1; });
   }
 
   std::uint64_t bytes_down() const { return plan_.stats().bytes_down; }
-
-  void share_resized(function_ref<void(std::span<resized*>)> visit) {
-    const bool shares_no_state =
-        std::ranges::all_of(plan_.roots(), &root_type::resizes_on_threads, &root::type);
-    run_ranges(shares_no_state ? table_.threads : 1, resized_.size(), 512,
-               [&](std::size_t first, std::size_t last) {
-                 visit({resized_.data() + first, last - first});
-               });
-  }
-
-  template <class Visit>
-  void each_resized(Visit visit) {
-    share_resized([&](std::span<resized*> part) {
-      for (resized* const array : part) visit(*array);
-    });
-  }
 
   /// Takes in the whole capacity of a plain array, whose length may have changed.
   void check_all_bools() const {
@@ -184,9 +132,8 @@ class same_shape_reader {
   bool streaming_ = bytes_down() >= streaming_threshold;
   sheet_reader sheets_{
       table_, arena_, {plan_.regions().download_begin, plan_.regions().download_end}};
-  slabs changes_;
   std::forward_list<differences> found_;
-  raw_vector<resized*> resized_;
+  raw_vector<resized> resized_;
   std::vector<char> is_resized_;
 };
 
@@ -200,9 +147,9 @@ bool read_same_shape(const plan& from, const side& arena, std::span<const root> 
     all.commit();
     return true;
   };
-  // Leaves serve only if none has a new length.
+  // Records also serve for a moved cursor, say. Without homes to find, reshaping is as quick.
   const table& brief = from.brief_records();
-  return read(brief) || (!brief.leaves.empty() && read(from.records()));
+  return read(brief) || (!brief.leaves.empty() && needs_homes(roots) && read(from.records()));
 }
 
 }  // namespace ferry::detail

@@ -40,6 +40,8 @@ struct address_range {
 
 /// Where one slot of each row leads.
 struct column {
+  const std::uint64_t* capacities() const { return grows ? capacity : count; }
+
   const std::byte* address[column_length];
   std::uint64_t count[column_length];
   std::uint8_t choice[column_length];  ///< Set only for an optional or a variant.
@@ -47,8 +49,8 @@ struct column {
   std::uint64_t alignment;             ///< What the rule asks of all.
   bool or_null;                        ///< The rule lets all be null.
   std::uint64_t nulls;    ///< A bit for each array that is null for that reason. Its count is 0.
-  bool may_grow = false;  ///< Set it to accept a rule with a capacity, on the host.
-  bool grows = false;     ///< There is one, and `capacity` is filled.
+  bool may_grow = false;  ///< Set it to accept capacities.
+  bool grows = false;     ///< There are some, and `capacity` is filled.
   std::uint64_t capacity[column_length];
   address_range hull;  ///< In an arena, what all the blocks lie in. Reversed if there are none.
 };

@@ -23,6 +23,7 @@ leaf_kind kind_of(const sheet& part, std::size_t index, geometry in) {
           how.terminated ? size : 0,
           alignment_in(in, filled) - 1,
           group_of(filled),
+          group_of(model),
           model,
           (part.inner_slots() >> index & 1) != 0,
           part.arrays[index],
@@ -36,7 +37,8 @@ leaf_column::leaf_column(const table& records, const sheet& part)
     : table_(records),
       first_(part.children.first - records.size()),
       slots_(part.type->slots.size()),
-      inner_(part.inner_slots()) {
+      inner_(part.inner_slots()),
+      are_kinds_mixed_(part.growable != 0) {
   for (const group which : all_groups) tallies_[which].end = part.shares[which].start;
   for (std::size_t s = 0; s != slots_; ++s) {
     leaf_kind& kind = kinds_[s] = kind_of(part, s, records.arena_geometry);
@@ -48,28 +50,45 @@ leaf_column::leaf_column(const table& records, const sheet& part)
     are_kinds_dense_ &=
         kind.terminator == 0 && kind.low_bits == first.low_bits && (kind.size & kind.low_bits) == 0;
     are_kinds_alike_ &= kind.size == first.size && kind.terminator == first.terminator &&
-                        kind.low_bits == first.low_bits && kind.where == first.where;
+                        kind.low_bits == first.low_bits;
+    are_kinds_mixed_ |= !kind.is_inner && kind.where != first.where;
   }
 }
 
-void leaf_column::place_any(std::size_t i) {
-  const leaf_kind& kind = kinds_[i % slots_];
-  block record = kind.model;
-  record.count = sizes(i).count;
-  record.spare = sizes(i).spare;
-  bytes_[i] = record.count * kind.size;
+FERRY_INLINE void leaf_column::place_any(std::size_t i, const leaf_kind& kind) {
+  const auto [count, spare] = sizes(i);
+  const std::uint64_t capacity = std::uint64_t{count} + spare;
+  bytes_[i] = count * kind.size;
   offsets_[i] = empty_target;
-  if (record.capacity() == 0) return;
-  tally& so_far = tallies_[group_of(record)];
+  if (capacity == 0) return;
+  tally& so_far = tallies_[static_cast<group>(choose(count != 0, static_cast<unsigned>(kind.where),
+                                                     static_cast<unsigned>(kind.where_unfilled)))];
   offsets_[i] = align_up(so_far.end, kind.low_bits + 1);
-  so_far.end = offsets_[i] + record.capacity() * kind.size + kind.terminator;
-  so_far.unfilled += record.spare * kind.size;
+  so_far.end = offsets_[i] + capacity * kind.size + kind.terminator;
+  so_far.unfilled += spare * kind.size;
   so_far.low_bits |= kind.low_bits;
   ++so_far.blocks;
-  has_other_leaves_ = true;
+  so_far.roomy += spare != 0 ? 1 : 0;
 }
 
-/// Most leaves are short and in the first slot's group, whose tally can then stay in registers.
+void leaf_column::place_rare(std::size_t i, const leaf_kind& kind) {
+  place_any(i, kind);
+  has_other_leaves_ |= offsets_[i] != empty_target;
+}
+
+/// For kinds that grow, or that go to several groups.
+void leaf_column::place_mixed() {
+  for (std::size_t i = 0, size = size_; i != size;) {
+    for (const leaf_kind& kind : kinds()) {
+      if (!kind.is_inner) place_any(i, kind);
+      ++i;
+    }
+  }
+  has_other_leaves_ = true;
+  is_regular_ = false;
+}
+
+/// Most leaves are short and all go to one group, whose tally can then stay in registers.
 /// With `Pads` it also takes empty ones, which come at random, without a branch.
 template <bool Pads, bool HasInner, class Kinds>
 FERRY_INLINE void leaf_column::place(const Kinds kinds) {
@@ -82,9 +101,9 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
     const std::uint64_t count = all[i].count();
     if (HasInner && kind.is_inner) return;
     const bool is_short = Pads ? count <= leaf::most_elements : count - 1 < leaf::most_elements;
-    if (!is_short || kind.where != kinds[0].where) [[unlikely]] {
+    if (!is_short) [[unlikely]] {
       main.end = end;
-      place_any(i);
+      place_rare(i, kind);
       end = main.end;
       return;
     }
@@ -139,18 +158,27 @@ void leaf_column::advance(std::size_t rows) {
   const bool pads = !are_kinds_dense_ || !is_regular_;  // A column is much like the last.
   for (std::size_t at = 0; at < size_ * sizeof(leaf); at += 64)
     prefetch_at(reinterpret_cast<const std::byte*>(leaves()), prefetch_distance + at);
-  if (inner_ != 0) {
+  if (are_kinds_mixed_) {
+    place_mixed();
+  } else if (inner_ != 0) {
     is_regular_ = false;
     if (std::cmp_less(std::popcount(inner_), slots_)) place<true, true>(kinds());
-    for (unsigned left = inner_; left != 0; left &= left - 1) {
-      const std::size_t slot = std::countr_zero(left);
-      kinds_[slot].pool != nullptr ? place_in_pool(slot) : place_cursors(slot);
-    }
   } else if (are_kinds_alike_) {
     const std::array only{kinds_[0]};
     pads ? place<true, false>(only) : place<false, false>(only);
   } else {
     pads ? place<true, false>(kinds()) : place<false, false>(kinds());
+  }
+  for (unsigned left = inner_; left != 0; left &= left - 1) {
+    const std::size_t slot = std::countr_zero(left);
+    kinds_[slot].pool != nullptr ? place_in_pool(slot) : place_cursors(slot);
+  }
+}
+
+void leaf_column::leave_out(unsigned slots) {
+  for (; slots != 0; slots &= slots - 1) {
+    for (std::size_t i = std::countr_zero(slots); i < size_; i += slots_) bytes_[i] = 0;
+    is_regular_ = false;
   }
 }
 

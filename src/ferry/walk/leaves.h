@@ -22,7 +22,8 @@ struct leaf_kind {
   std::uint64_t terminator;
   std::uint64_t low_bits;  ///< Zero in an aligned offset.
   group where;
-  block model;         ///< Its record, if it led to nothing.
+  group where_unfilled;  ///< Of one that has a capacity and no elements.
+  block model;           ///< Its record, if it led to nothing.
   bool is_inner;       ///< They lie in other blocks: a pool, or else earlier leaves of their rows.
   std::uint8_t array;  ///< The slot of those leaves.
   const block* pool;
@@ -36,6 +37,9 @@ class leaf_column {
 
   /// Moves on to the next `rows`, which is at most `column_length`.
   void advance(std::size_t rows);
+
+  /// Gives the leaves of the slots that have a bit in `slots` no `bytes`, so that none is copied.
+  void leave_out(unsigned slots);
 
   std::size_t size() const { return size_; }
   const leaf* leaves() const { return &table_.leaves[first_]; }
@@ -71,13 +75,16 @@ class leaf_column {
   void place(Kinds kinds);
   void place_in_pool(std::size_t slot);
   void place_cursors(std::size_t slot);
-  __attribute__((noinline)) void place_any(std::size_t i);
+  void place_any(std::size_t i, const leaf_kind& kind);
+  __attribute__((noinline)) void place_rare(std::size_t i, const leaf_kind& kind);
+  __attribute__((noinline)) void place_mixed();
 
   const table& table_;
   std::size_t first_;
   std::size_t size_ = 0;
   std::size_t slots_;
   unsigned inner_;
+  bool are_kinds_mixed_;
   bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
   bool is_regular_ = true;

@@ -55,10 +55,11 @@ class leaf_reader {
     found_.may_grow = true;
   }
 
-  bool run() try {
+  bool run(unsigned skipped = 0) try {
     for (std::size_t row = 0; row < part_.rows; row += column_length) {
       const strided elements = rows_.take(part_.column_from(row));
       for (std::size_t s = 0; s != slots_; ++s) {
+        if ((skipped >> s & 1) != 0) continue;
         if (!host_.rule_column(elements, part_.type->slots[s], found_) || !accepts(s, row == 0) ||
             !read(elements, part_.type->slots[s], first_ + row * slots_ + s)) {
           return false;
@@ -82,6 +83,8 @@ class leaf_reader {
     const site& how = *member.site;
     const std::uint64_t offset = member.offset[host_geometry];
     const std::size_t size = elements.size();
+    if (found_.grows && host_.target_column(elements, member, found_))
+      return take_growable(size, first);
     if (how.host.get_column == nullptr) {
       if (how.shape == shape::array && elements.starts.size() == 1) [[likely]] {
         return take(elements, member, first, elements.starts[0].element + offset, elements.stride);
@@ -96,6 +99,23 @@ class leaf_reader {
       found_.count[i] = found_.address[i] != nullptr ? 1 : 0;
     return take(elements, member, first, reinterpret_cast<const std::byte*>(found_.address),
                 sizeof(void*));
+  }
+
+  /// Most of these have spare capacity, and so are long.
+  bool take_growable(std::size_t size, std::size_t index) {
+    std::uint64_t address_bits = 0;
+    for (std::size_t i = 0; i != size; ++i, index += slots_) {
+      const auto address = reinterpret_cast<std::uintptr_t>(found_.address[i]);
+      const auto count = static_cast<std::uint32_t>(found_.count[i]);
+      const auto spare = static_cast<std::uint32_t>(found_.capacity[i] - count);
+      address_bits |= address;
+      if (spare == 0 && count <= leaf::most_elements) {
+        sink_.take(index, {address | std::uint64_t{count} << leaf::address_bits});
+      } else {
+        sink_.take(index, {address | leaf::is_long << leaf::address_bits}, {count, spare});
+      }
+    }
+    return address_bits >> leaf::address_bits == 0 && sink_.is_content();
   }
 
   /// The slots' addresses lie `stride` apart.
@@ -201,9 +221,9 @@ bool read_leaves(const table& records, sheet& part) {
   return leaf_reader(records, part, sink).run();
 }
 
-bool leaves_are_unchanged(const table& records, const sheet& part) {
+bool leaves_are_unchanged(const table& records, const sheet& part, unsigned skipped) {
   comparer sink{records.leaves.data(), records.long_leaves.data()};
-  return leaf_reader(records, part, sink).run();
+  return leaf_reader(records, part, sink).run(skipped);
 }
 
 bool verify_leaves(const table& records, const sheet& part, marks* seen) {
@@ -222,6 +242,7 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
       if (!part.type->ends_in_leaves && !leads_to_leaf(slots[s]))
         continue;  // The walk has found that they are pooled.
       const bool is_cursor = slots[s].site->shape == shape::into;
+      found.may_grow = part.type->cursor_slots == 0;
       if (!(is_cursor ? arena.cursor_column(elements, slots[s], found)
                       : arena.read_column(elements, slots[s], found)))
         return false;

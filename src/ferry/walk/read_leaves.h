@@ -11,8 +11,9 @@ namespace ferry::detail {
 /// leaf.
 bool read_leaves(const table& records, sheet& part);
 
-/// Whether the host's slots are still what a sheet's leaves say.
-bool leaves_are_unchanged(const table& records, const sheet& part);
+/// Whether the host's slots, but those with a bit in `skipped`, are still what a sheet's leaves
+/// say.
+bool leaves_are_unchanged(const table& records, const sheet& part, unsigned skipped = 0);
 
 /// Checks the slots of a sheet in an arena, and keeps nothing. Plain arrays may overlap each other
 /// there, and need only keep clear of links and bools. Returns false as `read_leaves` does.

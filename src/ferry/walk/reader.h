@@ -61,6 +61,9 @@ class reader final : public scope {
   /// The counts are not yet checked.
   bool rule_column(const strided& elements, const slot& member, column& out);
 
+  /// The second step, for a plain slot.
+  bool target_column(const strided& elements, const slot& member, column& out);
+
   /// For one of the `cursor_slots`, `read_column` of the array that it points into. It returns
   /// false too if a cursor is at fault.
   bool cursor_column(const strided& elements, const slot& member, column& out);

@@ -13,7 +13,7 @@
 namespace ferry::detail {
 namespace {
 
-/// Of the blocks in a column that have elements, as offsets from a base.
+/// Of the blocks in a column that have a capacity, as offsets from a base.
 struct summary {
   std::uint64_t lowest;
   std::uint64_t highest;
@@ -27,12 +27,13 @@ FERRY_INLINE summary summarise(const column& found, std::size_t size, std::uintp
   std::uint64_t highest = 0;
   std::uint64_t offset_bits = 0;
   std::uint64_t count_bits = 0;
+  const std::uint64_t* const counts = found.capacities();
 #ifndef __clang__  // It needs no hint, and warns where it cannot follow one.
 #pragma omp simd reduction(min : lowest) reduction(max : highest) \
     reduction(| : offset_bits, count_bits)
 #endif
   for (std::size_t i = 0; i < size; ++i) {
-    const std::uint64_t count = found.count[i];
+    const std::uint64_t count = counts[i];
     const std::uint64_t is_filled = -std::uint64_t{count != 0};
     const std::uint64_t offset = reinterpret_cast<std::uintptr_t>(found.address[i]) - base;
     const std::uint64_t begin = offset | ~is_filled;
@@ -52,6 +53,19 @@ void compact_column(const strided& elements, std::uint64_t offset, column& out) 
     out.address[i] = at_distance<const std::byte>(in.element + offset, word.distance());
     out.count[i++] = word.size();
   });
+}
+
+/// Reads size words of any kind. Returns false if an append has failed.
+bool growable_column(const strided& elements, std::uint64_t offset, column& out) {
+  bool fit = true;
+  std::size_t i = 0;
+  elements.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+    const size_word size{load<std::uint64_t>(in.element + offset)};
+    fit &= both(!size.refused(), size.wanted() <= size.capacity());
+    out.count[i] = size.wanted();
+    out.capacity[i++] = size.capacity();
+  });
+  return fit;
 }
 
 /// Whether a slot's rule gives the same numbers for all these elements.
@@ -106,7 +120,7 @@ FERRY_INLINE void reader::address_column(const strided& elements, const slot& me
   }
 }
 
-/// Returns whether every count is fixed or, on the host, modest and with an address.
+/// Returns whether every count fits its capacity and, on the host, is modest and has an address.
 FERRY_INLINE bool reader::count_column(const strided& elements, const slot& member,
                                        column& out) const {
   const bool is_container = member.site->shape == shape::unstated;
@@ -120,6 +134,9 @@ FERRY_INLINE bool reader::count_column(const strided& elements, const slot& memb
       *next++ = word.bits >> 2;
       odd |= word.bits & 3;
     });
+    out.grows = odd != 0;
+    return !out.grows ||
+           (out.may_grow && member.site->may_grow() && growable_column(elements, offset, out));
   }
   for (std::size_t i = 0; side_.what == side::host && i != size; ++i) {
     odd |= out.count[i] / small_count | choose(out.address[i] == nullptr, out.count[i], 0);
@@ -133,11 +150,14 @@ FERRY_INLINE bool reader::count_column(const strided& elements, const slot& memb
 }
 
 bool reader::read_column(const strided& elements, const slot& member, column& out) {
+  if (!member.site->is_plain) return read_unusual_column(elements, member, out);
+  return rule_column(elements, member, out) && target_column(elements, member, out);
+}
+
+bool reader::target_column(const strided& elements, const slot& member, column& out) {
   const site& how = *member.site;
   const std::uint64_t offset = member.offset[geometry()];
   const std::size_t size = elements.size();
-  if (!how.is_plain) return read_unusual_column(elements, member, out);
-  if (!rule_column(elements, member, out)) return false;
   if (how.is_compact && side_.what != side::host) {
     compact_column(elements, offset, out);
     return column_is_in_bounds(how, size, out);

@@ -68,6 +68,7 @@ struct tally {
   std::uint64_t end = 0;
   std::uint64_t unfilled = 0;
   std::uint32_t blocks = 0;
+  std::uint32_t roomy = 0;     ///< How many of those have spare capacity.
   std::uint32_t low_bits = 0;  ///< Zero in an offset that suits them all.
 };
 
