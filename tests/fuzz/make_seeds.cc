@@ -62,6 +62,18 @@ ferry::arena<fuzz::Mesh> pack_tapes() {
   return ferry::pack(mesh);
 }
 
+ferry::arena<fuzz::Mesh> pack_trays() {
+  int row_start[] = {0};
+  int column[4] = {};
+  std::uint16_t slots[24][2] = {};
+  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
+  for (std::uint16_t* pair : slots) {
+    const auto length = static_cast<std::uint8_t>(mesh.trays.size() % 3);
+    mesh.trays.push_back({length, pair, std::vector<fuzz::Weight>(2 - length)});
+  }
+  return ferry::pack(mesh);
+}
+
 ferry::arena<fuzz::Mesh> pack_forks(bool has_cycle) {
   int row_start[] = {0};
   int column[4] = {};
@@ -103,6 +115,8 @@ int main(int argc, char** argv) {
   write(strips.bytes(), folder / "open/strips");
   const auto tapes = pack_tapes();
   write(tapes.bytes(), folder / "open/tapes");
+  const auto trays = pack_trays();
+  write(trays.bytes(), folder / "open/trays");
   for (const bool has_cycle : {false, true}) {
     const auto forks = pack_forks(has_cycle);
     write(forks.bytes(), folder / (has_cycle ? "open/cycle" : "open/tree"));

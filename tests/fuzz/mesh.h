@@ -73,6 +73,20 @@ struct Tape {
 };
 FERRY_DESCRIBE(Tape, length, (begin, ferry::array(self.length)), (head, ferry::into(self.begin)));
 
+struct Weight {
+  std::uint8_t joint;
+  std::uint16_t share;
+};
+
+/// Enough of these make a sheet with capacities and padding.
+struct Tray {
+  std::uint8_t length;
+  std::uint16_t* slots;
+  std::vector<Weight> weights;
+};
+FERRY_DESCRIBE(Tray, length, (slots, ferry::array(self.length).capacity(2)),
+               (weights, ferry::capacity(2)));
+
 struct Mesh {
   int rows;
   int width;
@@ -85,10 +99,11 @@ struct Mesh {
   Note* notes = nullptr;
   std::vector<Bead> beads = {};
   std::vector<Tape> tapes = {};
+  std::vector<Tray> trays = {};
 };
 FERRY_DESCRIBE(Mesh, rows, width, (row_start, ferry::array(self.rows + 1)),
                (cells, ferry::array(self.row_start[self.rows])),
                (table, ferry::array(self.rows, ferry::array(self.width))), column, strips,
-               ((fork, notes), ferry::one), beads, tapes);
+               ((fork, notes), ferry::one), beads, tapes, trays);
 
 }  // namespace fuzz

@@ -60,6 +60,11 @@ void read_mesh(const ferry::flat<Mesh>& mesh) {
   for (const auto& tape : mesh.tapes) {
     if (tape.begin && tape.head) read(tape.begin, tape.head - tape.begin);
   }
+  for (const auto& tray : mesh.trays) {
+    read(tray.slots, 2);
+    for (const fuzz::Weight& weight : std::span(tray.weights.data(), tray.weights.capacity()))
+      sink = weight.share;
+  }
   for (const auto& strip : mesh.strips) {
     read(strip.vertices, strip.length);
     sink = std::accumulate(strip.colours.begin(), strip.colours.end(), std::uint64_t{0});

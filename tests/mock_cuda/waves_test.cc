@@ -1,6 +1,7 @@
 // Transfers with ferry::overlap.
 
 #include <algorithm>
+#include <span>
 
 #include "tests/mock_cuda/fluid.h"
 #include "tests/support/errors.h"
@@ -42,6 +43,25 @@ TEST_F(Waves, CutArraysOfPointersAndLongLeavesAnywhere) {
   const auto packed = ferry::pack(all);
   for (const std::size_t bound : {400, 777, 5000, 100'000}) {
     auto on_gpu = ferry::upload(all, ferry::overlap{bound});
+    const auto back = on_gpu.download();
+    EXPECT_TRUE(std::ranges::equal(back.bytes(), packed.bytes())) << bound;
+  }
+}
+
+TEST_F(Waves, CutPaddedElementsAnywhere) {
+  struct Hit {
+    char layer;
+    int time;
+    char side;
+  };
+  std::vector<std::vector<Hit>> rows(200);
+  for (std::size_t i = 0; i != rows.size(); ++i) {
+    rows[i].resize(i % 50 == 7 ? 900 : i % 4);
+    std::ranges::fill(std::as_writable_bytes(std::span(rows[i])), std::byte{0xdd});
+  }
+  const auto packed = ferry::pack(rows);
+  for (const std::size_t bound : {400, 777, 5000}) {
+    auto on_gpu = ferry::upload(rows, ferry::overlap{bound});
     const auto back = on_gpu.download();
     EXPECT_TRUE(std::ranges::equal(back.bytes(), packed.bytes())) << bound;
   }

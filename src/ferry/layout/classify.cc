@@ -53,6 +53,12 @@ std::uint16_t cursor_slots(const layout& type) {
   return ends_in_leaves(type) ? slots_where(type, is_own_cursor) : 0;
 }
 
+bool has_bools_in_leaves(const layout& type) {
+  return ends_in_leaves(type) && std::ranges::any_of(type.slots, [](const slot& member) {
+           return !member.site->target->bools.empty();
+         });
+}
+
 bool may_end_in_pools(const layout& type) {
   return has_few_slots(type) && std::ranges::all_of(type.slots, [](const slot& member) {
            return leads_to_leaf(member) || member.site->may_be_pooled();
@@ -161,6 +167,7 @@ void classify(root_type& root) {
     set_once(type->contextual, reads_its_holder(*type));
     set_once(type->ends_in_leaves, ends_in_leaves(*type));
     set_once(type->cursor_slots, cursor_slots(*type));
+    set_once(type->has_bools_in_leaves, has_bools_in_leaves(*type));
     set_once(type->may_end_in_pools, may_end_in_pools(*type));
     set_once(type->points_at_leaves, points_at_leaves(*type));
     set_once(type->is_node, is_node(*type));

@@ -69,6 +69,11 @@ layout_builder& layout_builder::all_bools() {
   return *this;
 }
 
+layout_builder& layout_builder::may_have_more() {
+  layout_.gaps_are_padding = false;
+  return *this;
+}
+
 layout_builder& layout_builder::one_slot(const site& site) {
   layout_.slots.emplace_back().site = &site;
   layout_.slots.back().frozen = site.pinned;
@@ -135,6 +140,7 @@ void layout_builder::add(const layout& inner, measure offset, const std::string&
     next.name.insert(0, name);
     layout_.slots.push_back(std::move(next));
   }
+  layout_.gaps_are_padding &= inner.gaps_are_padding && copied == both_ways;
   layout_.has_opaque |= inner.has_opaque;
   layout_.may_share_state |= inner.may_share_state;
   layout_.pointer_free &= inner.pointer_free && offset[host_geometry] == offset[flat_geometry];
@@ -148,6 +154,13 @@ const layout& layout_builder::finish() {
   layout_.dense = layout_.pointer_free && layout_.runs.size() == 1 &&
                   layout_.runs[0].size == layout_.size[host_geometry] &&
                   layout_.runs[0].travels == both_ways;
+  // Members of a union, which overlap, keep a description from being checked for one left out.
+  const auto overlap = [](const run& a, const run& b) {
+    return b.offset[flat_geometry] < a.offset[flat_geometry] + a.size;
+  };
+  layout_.gaps_are_padding =
+      layout_.dense || (layout_.gaps_are_padding && layout_.pointer_free &&
+                        std::ranges::adjacent_find(layout_.runs, overlap) == layout_.runs.end());
   constexpr std::uint64_t member_cost = 12;
   layout_.copy_cost =
       layout_.size[flat_geometry] +
@@ -158,7 +171,7 @@ const layout& layout_builder::finish() {
 
 bool leads_to_leaf(const slot& member) {
   const layout& target = *member.site->target;
-  return member.site->is_plain && target.dense && target.bools.empty() &&
+  return member.site->is_plain && target.pointer_free &&
          std::ranges::max(target.alignment) <= most_leaf_alignment;
 }
 

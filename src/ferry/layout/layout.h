@@ -66,10 +66,12 @@ struct layout {
   std::vector<slot> slots;
   std::vector<run> bools;
   std::array<std::vector<run>, 2> blanks;  ///< What neither a sent run nor a link covers.
-  std::uint64_t copy_cost =
-      0;                      ///< Of one object, in the time that one byte of a large array takes.
-  bool dense = false;         ///< One run covers all of it, both ways, in equal geometries.
-  bool pointer_free = false;  ///< It has no slots, and its geometries are equal.
+
+  /// Of one object, in the time that one byte of a large array takes.
+  std::uint64_t copy_cost = 0;
+  bool dense = false;            ///< One run covers all of it, both ways, in equal geometries.
+  bool pointer_free = false;     ///< It has no slots, and its geometries are equal.
+  bool gaps_are_padding = true;  ///< It is pointer-free, and all else in it travels both ways.
   bool has_opaque = false;
   bool may_share_state = false;  ///< As in `outline`, for it or any member.
   bool has_nested = false;       ///< A slot's target lies inside it, in an arena.
@@ -88,6 +90,9 @@ struct layout {
 
   /// If so, a bit for each cursor.
   mutable std::uint16_t cursor_slots = 0;
+
+  /// If so, whether one of those arrays has bools. Set by `classify`.
+  mutable bool has_bools_in_leaves = false;
 
   /// Like `ends_in_leaves`, but with pointers or spans to other types, and no cursors. Set by
   /// `classify`.
@@ -115,7 +120,7 @@ inline constexpr std::size_t most_leaf_slots = 16;
 inline constexpr std::uint64_t most_leaf_alignment = 32;
 inline constexpr std::uint64_t largest_leaf_holder = 1024;
 
-/// Whether a slot, whose target is known by now, leads to a plain array.
+/// Whether a slot, whose target is known by now, leads to a plain array: one that is pointer-free.
 bool leads_to_leaf(const slot& member);
 
 /// What a layout's builder knows of a type before it looks inside.
@@ -125,6 +130,7 @@ struct outline {
   measure alignment;
   /// Two threads may not make, resize or destroy two of them at once.
   bool may_share_state = false;
+  bool is_aggregate = false;
 };
 
 /// Builds layouts from the inside out. They live until the process ends.
@@ -147,6 +153,9 @@ class layout_builder {
 
   /// Adds the elements of a fixed-size array that lies inside `level` others.
   layout_builder& elements(const layout& element, std::uint64_t count, std::size_t level);
+
+  /// For a type whose description need not list all its members.
+  layout_builder& may_have_more();
 
   const layout& finish();
 

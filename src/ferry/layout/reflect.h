@@ -29,7 +29,8 @@ constexpr outline outline_of() {
   return {&type_identity_tag<T>,
           {sizeof(T), sizeof(Flat)},
           {alignof(T), alignof(Flat)},
-          may_share_state<T>()};
+          may_share_state<T>(),
+          std::is_aggregate_v<T>};
 }
 
 template <class T>

@@ -1,9 +1,12 @@
 #include <ferry/base/branchless.h>
 #include <ferry/base/short_copy.h>
 #include <ferry/pack/copy_leaves.h>
+#include <ferry/pack/copy_runs.h>
 #include <ferry/walk/sweep_sheets.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace ferry::detail {
 namespace {
@@ -104,10 +107,46 @@ std::size_t copy_leaves(const leaf_column& found, std::size_t first, const leaf_
   return first;
 }
 
+/// Zeroes the blanks of the elements in a stretch, as far as they lie in the room.
+void write_blanks_in(const layout& type, byte_range stretch, const leaf_room& room) {
+  const byte_range part = common(stretch, room.within);
+  if (part.size() == 0) return;
+  const std::uint64_t size = type.size[host_geometry];
+  const auto at = [&](std::uint64_t offset) { return room.bytes + (offset - room.within.begin); };
+  const auto write_cut_one = [&](std::uint64_t element) {
+    for (const run& blank : type.blanks[host_geometry]) {
+      const std::uint64_t start = element + blank.offset[host_geometry];
+      const byte_range zeros = common({start, start + blank.size}, part);
+      if (zeros.size() != 0) zero_bytes(at(zeros.begin), zeros.size());
+    }
+  };
+  byte_range whole = part;
+  if (part.begin != stretch.begin) {
+    whole.begin -= (part.begin - stretch.begin) % size;
+    write_cut_one(std::exchange(whole.begin, whole.begin + size));
+  }
+  if (part.end != stretch.end) {
+    whole.end -= (part.end - stretch.begin) % size;
+    write_cut_one(whole.end);
+  }
+  if (whole.begin >= whole.end) return;
+  write_blanks(type, host_geometry, [&](auto visit) FERRY_INLINE_LAMBDA {
+    std::byte* const end = at(whole.end);
+    for (std::byte* to = at(whole.begin); to != end; to += size) visit(to, nullptr);
+  });
+}
+
 }  // namespace
 
 std::size_t copy_leaves_in(const leaf_column& found, std::size_t first, const leaf_room& room) {
-  return copy_leaves<false>(found, first, room, false);
+  const std::size_t next = copy_leaves<false>(found, first, room, false);
+  for (unsigned left = found.gapped_slots(); left != 0; left &= left - 1) {
+    const std::size_t slot = std::countr_zero(left);
+    const layout& type = found.kinds()[slot].model.type();
+    for_each_stretch(found, slot, first, std::min(next + 1, found.size()),
+                     [&](byte_range stretch) { write_blanks_in(type, stretch, room); });
+  }
+  return next;
 }
 
 void copy_leaves_out(const leaf_column& found, const leaf_room& room, bool streaming) {

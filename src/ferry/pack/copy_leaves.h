@@ -16,11 +16,11 @@ struct leaf_room {
   std::uint64_t typical;  ///< The size of an average leaf.
 };
 
-/// Copies what lies in `room` of a column's leaves, from the host. It starts at leaf `first`, and
-/// returns the first that reaches past the room.
+/// Copies what lies in `room` of a column's leaves from the host, but for their blanks. It starts
+/// at leaf `first`, and returns the first that reaches past the room.
 std::size_t copy_leaves_in(const leaf_column& found, std::size_t first, const leaf_room& room);
 
-/// Copies it back to the host.
+/// Copies it back to the host. The gapped slots must have been left out.
 void copy_leaves_out(const leaf_column& found, const leaf_room& room, bool streaming);
 
 }  // namespace ferry::detail

@@ -21,4 +21,15 @@ FERRY_INLINE void copy_runs(const layout& type, direction wanted, geometry targe
   }
 }
 
+/// Zeroes what neither those nor links cover, in the same way. It ignores `from`.
+template <class EachRow>
+FERRY_INLINE void write_blanks(const layout& type, geometry in, EachRow each_row) {
+  for (const run& blank : type.blanks[in]) {
+    with_size(blank.size, [&, at = blank.offset[in]](auto size) FERRY_INLINE_LAMBDA {
+      each_row([&](std::byte* to, const std::byte*)
+                   FERRY_INLINE_LAMBDA { zero_bytes(to + at, size); });
+    });
+  }
+}
+
 }  // namespace ferry::detail

@@ -9,16 +9,6 @@
 namespace ferry::detail {
 namespace {
 
-template <class EachRow>
-FERRY_INLINE void write_blanks(const layout& type, geometry in, EachRow each_row) {
-  for (const run& blank : type.blanks[in]) {
-    with_size(blank.size, [&, at = blank.offset[in]](auto size) FERRY_INLINE_LAMBDA {
-      each_row([&](std::byte* to, const std::byte*)
-                   FERRY_INLINE_LAMBDA { zero_bytes(to + at, size); });
-    });
-  }
-}
-
 FERRY_INLINE void write_tag(std::byte* at, const block& value) {
   const site& chosen = value.site();
   if (chosen.storage == storage::choice)

@@ -64,6 +64,7 @@ class lane {
     const std::uint64_t offset = found.offset(i);
     const byte_range rest = common({offset, offset + found.bytes(i)}, left_);
     if (rest.begin != left_.begin || rest.size() < output_stream::most_reserved) return false;
+    if ((found.gapped_slots() >> i % found.kinds().size() & 1) != 0) return false;
     prefetch_start(found.leaves()[i + 1]);
     const copy_order order{origin_ + rest.begin,
                            found.leaves()[i].address() + (rest.begin - offset), rest.size()};

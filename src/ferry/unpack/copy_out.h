@@ -32,6 +32,11 @@ class copier {
     const std::byte* from = block.from + first * size;
     std::byte* to = block.to + first * host_size;
     if (type.dense) return queue_.add({to, from, (last - first) * size});
+    if (type.gaps_are_padding && !type.runs.empty() && first != last) {
+      // The padding at the end of a base class may hold members of another.
+      const run& tail = type.runs.back();
+      return queue_.add({to, from, (last - first - 1) * size + tail.offset[in_] + tail.size});
+    }
     if (last - first == 1) {
       for (const run& bytes : type.runs) {
         if ((bytes.travels & block.wanted) == 0) continue;

@@ -1,8 +1,9 @@
+#include <ferry/base/flag.h>
 #include <ferry/format/error.h>
-#include <ferry/pack/copy_leaves.h>
 #include <ferry/pack/leaf_links.h>
 #include <ferry/unpack/copy_out.h>
 #include <ferry/unpack/leaf_lengths.h>
+#include <ferry/unpack/leaf_values.h>
 #include <ferry/unpack/read_sheets.h>
 #include <ferry/walk/bools.h>
 #include <ferry/walk/leaves.h>
@@ -11,6 +12,7 @@
 #include <ferry/walk/sheets.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -85,6 +87,8 @@ bool have_same_members(const layout& type, geometry in, const strided& host,
   return same;
 }
 
+bool has_bools(const sheet& part) { return part.type->has_bools_in_leaves; }
+
 void copy_members(const table& records, const sheet& part, const side& arena) {
   const std::uint64_t size = part.type->size[arena.geometry()];
   const std::byte* from = arena.arena.data() + part.offset;
@@ -101,28 +105,6 @@ void copy_members(const table& records, const sheet& part, const side& arena) {
   mine.finish();
 }
 
-void copy_leaves(const table& records, const sheet_piece& work, const side& arena, unsigned listed,
-                 bool streaming) {
-  const sheet& part = *work.of;
-  if (part.filled != 0 || std::cmp_equal(std::popcount(listed), part.type->slots.size()) ||
-      work.bytes[group::in_and_out].size() + work.bytes[group::output].size() == 0)
-    return;
-  leaf_column leaves(records, part);
-  for (std::size_t row = 0; row < part.rows; row += column_length) {
-    const per_group<tally> before = leaves.tallies();
-    leaves.advance(part.column_from(row));
-    leaves.leave_out(listed);
-    for (const group which : {group::in_and_out, group::output}) {
-      const byte_range room =
-          common({before[which].end, leaves.tallies()[which].end}, work.bytes[which]);
-      if (room.size() == 0) continue;
-      auto* const bytes = const_cast<std::byte*>(arena.arena.data()) + room.begin;
-      copy_leaves_out(leaves, {room, part.shares[which].end, bytes, part.typical_leaf(which)},
-                      streaming);
-    }
-  }
-}
-
 }  // namespace
 
 sheet_reader::sheet_reader(const table& records, const side& arena, byte_range returned)
@@ -134,8 +116,20 @@ bool sheet_reader::check(raw_vector<resized>& arrays) {
   const auto has_more = [](const sheet& part) {
     return resizable_slots(part, ~part.growable) != 0;
   };
-  return check_listing(arrays, false) ||
-         (std::ranges::any_of(table_.sheets, has_more) && check_listing(arrays, true));
+  return (check_listing(arrays, false) ||
+          (std::ranges::any_of(table_.sheets, has_more) && check_listing(arrays, true))) &&
+         check_bools();
+}
+
+bool sheet_reader::check_bools() const {
+  if (std::ranges::none_of(table_.sheets, has_bools)) return true;
+  std::atomic<bool> found = false;
+  shares_.run([&](auto each) {
+    each([&](const sheet_piece& work) {
+      if (has_bools(*work.of) && has_bad_bool({table_, arena_, work})) raise_flag(found);
+    });
+  });
+  return !found;
 }
 
 bool sheet_reader::check_listing(raw_vector<resized>& arrays, bool any_may_differ) {
@@ -195,7 +189,7 @@ void sheet_reader::commit(bool streaming) const {
     each([&](const sheet_piece& work) {
       const findings& found = found_[work.of - table_.sheets.data()];
       if (work.rows.last != 0 && found.has_new_members) copy_members(table_, *work.of, arena_);
-      copy_leaves(table_, work, arena_, found.listed, streaming);
+      copy_values({table_, arena_, work}, found.listed, streaming);
     });
     if (streaming) finish_streaming();
   });

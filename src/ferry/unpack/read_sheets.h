@@ -31,6 +31,7 @@ class sheet_reader {
   };
 
   bool check_listing(raw_vector<resized>& arrays, bool any_may_differ);
+  bool check_bools() const;
   bool check(const sheet& part, findings& out, resized* arrays) const;
 
   const table& table_;

@@ -46,6 +46,8 @@ leaf_column::leaf_column(const table& records, const sheet& part)
       kind.pool = &records[part.pools[s]];
       kind.per_host_element = exact_divisor(kind.pool->type().size[host_geometry]);
     }
+    const layout& type = kind.model.type();
+    if (!kind.is_inner && type.pointer_free && !type.dense) gapped_ |= 1 << s;
     const leaf_kind& first = kinds_[0];
     are_kinds_dense_ &=
         kind.terminator == 0 && kind.low_bits == first.low_bits && (kind.size & kind.low_bits) == 0;

@@ -59,6 +59,10 @@ class leaf_column {
   std::uint64_t bytes(std::size_t i) const { return bytes_[i]; }
 
   std::span<const leaf_kind> kinds() const { return {kinds_.data(), slots_}; }
+
+  /// A bit for each slot with leaves of its own whose elements are plain, but not dense.
+  unsigned gapped_slots() const { return gapped_; }
+
   const per_group<tally>& tallies() const { return tallies_; }
 
   /// Whether its table has too few leaves for prefetching to pay.
@@ -84,6 +88,7 @@ class leaf_column {
   std::size_t size_ = 0;
   std::size_t slots_;
   unsigned inner_;
+  unsigned gapped_ = 0;
   bool are_kinds_mixed_;
   bool are_kinds_alike_ = true;
   bool are_kinds_dense_ = true;
@@ -94,6 +99,26 @@ class leaf_column {
   std::uint64_t offsets_[column_length * most_leaf_slots];
   std::uint64_t bytes_[column_length * most_leaf_slots];
 };
+
+/// Calls `visit(byte_range)` on the places of one slot's leaves, from leaf `first` to before
+/// `last`, with their capacity. Those that touch come as one.
+template <class Visit>
+FERRY_INLINE void for_each_stretch(const leaf_column& found, std::size_t slot, std::size_t first,
+                                   std::size_t last, Visit visit) {
+  const std::size_t slots = found.kinds().size();
+  const std::uint64_t size = found.kinds()[slot].size;
+  byte_range stretch;
+  for (std::size_t i = first / slots * slots + slot; i < last; i += slots) {
+    const auto [count, spare] = found.sizes(i);
+    const std::uint64_t bytes = (std::uint64_t{count} + spare) * size;
+    if (both(bytes != 0, found.offset(i) != stretch.end)) {
+      if (stretch.size() != 0) visit(stretch);
+      stretch = {found.offset(i), found.offset(i)};
+    }
+    stretch.end += bytes;
+  }
+  if (stretch.size() != 0) visit(stretch);
+}
 
 /// Sets the `sizes` and `filled` of a sheet that has not been placed.
 void measure_leaves(const table& records, sheet& part);

@@ -95,7 +95,7 @@ bool pool_set::assign(sheet& part, std::size_t slot) const {
     const pool* const found = find(type, flow, table_.leaves[i].address(), count);
     if (std::exchange(is_first, false)) {
       // A later leaf that is plain and in a pool will clash with it, and that stops the walk.
-      if (found == nullptr && type.dense) return true;
+      if (found == nullptr && type.pointer_free) return true;
       shared = found;
     }
     if (found != shared) return false;

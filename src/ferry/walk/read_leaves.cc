@@ -239,9 +239,9 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
     for (std::uint64_t at = 0; at < elements.size() * elements.stride; at += 64)
       prefetch_at<false, cache::second>(elements.starts[0].element, 4 * prefetch_distance + at);
     for (std::size_t s = 0; s != slots.size(); ++s) {
-      if (!part.type->ends_in_leaves && !leads_to_leaf(slots[s]))
-        continue;  // The walk has found that they are pooled.
       const bool is_cursor = slots[s].site->shape == shape::into;
+      if (!is_cursor && !leads_to_leaf(slots[s], records.side))
+        continue;  // The walk has found that they are pooled.
       found.may_grow = part.type->cursor_slots == 0;
       if (!(is_cursor ? arena.cursor_column(elements, slots[s], found)
                       : arena.read_column(elements, slots[s], found)))

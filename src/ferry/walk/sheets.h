@@ -13,8 +13,14 @@
 
 namespace ferry::detail {
 
+/// In an arena, an array of bools must be visited, and so needs a record.
+inline bool leads_to_leaf(const slot& member, const side& from) {
+  return leads_to_leaf(member) && (from.what == side::host || member.site->target->bools.empty());
+}
+
 FERRY_INLINE bool may_have_sheets(const table& records, const layout& type) {
-  return type.ends_in_leaves || (type.points_at_leaves && records.side.what == side::host);
+  return records.side.what == side::host ? type.ends_in_leaves || type.points_at_leaves
+                                         : type.ends_in_leaves && !type.has_bools_in_leaves;
 }
 
 /// Fewer slots than this are quicker with records.

@@ -38,7 +38,7 @@ bool are_pooled(const table& records, const pool_set& pools, std::uint32_t index
 bool ends_in_pools(const table& records, const pool_set& pools, std::uint32_t index) {
   const std::span<const slot> slots = records[index].type().slots;
   const auto is_hopeful = [&](const slot& member) {
-    return leads_to_leaf(member) || pools.serves(*member.site);
+    return leads_to_leaf(member, records.side) || pools.serves(*member.site);
   };
   std::atomic<bool> are_all = std::ranges::all_of(slots, is_hopeful);
   const std::uint64_t count = are_all ? records[index].count : 0;
@@ -46,7 +46,8 @@ bool ends_in_pools(const table& records, const pool_set& pools, std::uint32_t in
     for (; first < last && are_all.load(std::memory_order_relaxed); first += longest_sheet) {
       const std::uint64_t end = std::min(first + longest_sheet, last);
       for (const slot& member : slots) {
-        if (!leads_to_leaf(member) && !are_pooled(records, pools, index, member, first, end))
+        if (!leads_to_leaf(member, records.side) &&
+            !are_pooled(records, pools, index, member, first, end))
           are_all = false;
       }
     }
