@@ -132,13 +132,28 @@ TEST(Gaps, OfADamagedArenaAreCheckedAsWithRecords) {
   EXPECT_GT(ferry::test::count_refusals_by_read_back(make), 300);
 }
 
+struct Linked {
+  Linked* next;
+  std::vector<Hit> hits;
+};
+FERRY_DESCRIBE(Linked, (next, ferry::one), hits);
+
+TEST(Gaps, ABadBoolIsFoundBesidePointersIntoAPool) {
+  std::vector<Linked> all(200, {nullptr, make_hits(2)});
+  for (Linked& one : all) one.next = all.data();
+  expect_same_plans(all, 1);
+  auto packed = ferry::pack(all);
+  ferry::test::scribble((*packed.root())[150].hits[1].is_late, '\2');
+  EXPECT_FERRY_ERROR(packed.unpack(all), "[150].hits[1]", "bool");
+  EXPECT_FERRY_ERROR(ferry::open<std::vector<Linked>>(packed.bytes()), "[150].hits[1]", "bool");
+}
+
 /// Its initialisers let a derived class use the padding at its end.
 struct Base {
   char kind = 0;
   double weight = 0;
   char rank = 0;
 };
-FERRY_DESCRIBE(Base, kind, weight, rank);
 
 struct Derived : Base {
   char own = 'o';
@@ -189,6 +204,28 @@ TEST(Gaps, InAMemberThatIsNoAggregateAreNotPadding) {
     EXPECT_EQ(rows[1][2].inner.last, 4);
     for (const Holder& next : rows[1]) EXPECT_EQ(next.inner.hidden, 2);
   }
+}
+
+struct Ticket {
+  explicit Ticket(int given) : number(given) {}
+  int number;
+};
+
+/// The member that its description leaves out cannot be made from `{}`, and so goes unnoticed.
+struct Seat {
+  int row = 1;
+  Ticket hidden{7};
+  double price = 2;
+};
+FERRY_DESCRIBE(Seat, row, price);
+
+TEST(Gaps, OfAnAggregateThatCannotBeCheckedAreNotPadding) {
+  std::vector<Seat> seats(3);
+  auto packed = ferry::pack(seats);
+  (*packed.root())[1].price = 4;
+  packed.unpack(seats);
+  EXPECT_EQ(seats[1].price, 4);
+  for (const Seat& seat : seats) EXPECT_EQ(seat.hidden.number, 7);
 }
 
 }  // namespace

@@ -6,11 +6,31 @@
 #include <algorithm>
 #include <cstddef>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "tests/support/brief.h"
 #include "tests/support/errors.h"
+
+namespace {
+
+/// Like some containers of users, it moves at every `resize`.
+struct Exact {
+  std::vector<int> held;
+};
+
+}  // namespace
+
+template <>
+struct ferry::container<Exact> {
+  static auto elements(Exact& exact) { return std::span(exact.held); }
+  static void resize(Exact& exact, std::size_t size) {
+    std::vector<int> other = exact.held;
+    other.resize(size);
+    exact.held.swap(other);
+  }
+};
 
 namespace {
 
@@ -116,6 +136,23 @@ TEST(Lengths, OfADamagedArenaComeBackWholeOrNotAtAll) {
   };
   EXPECT_GT(ferry::test::count_refusals_by_read_back(make), 300);
   EXPECT_GT(ferry::test::count_refusals_by_open(make), 300);
+}
+
+struct Drawer {
+  Exact items;
+};
+FERRY_DESCRIBE(Drawer, (items, ferry::capacity(4)));
+
+TEST(Lengths, ThatStayMoveNoContainer) {
+  std::vector<Drawer> drawers(100, {{{1, 2}}});
+  const int* const unchanged = drawers[1].items.held.data();
+  auto packed = ferry::pack(drawers);
+  (*packed.root())[0].items.push_back(3);
+  (*packed.root())[2].items.pop_back();
+  packed.unpack(drawers);
+  EXPECT_EQ(drawers[0].items.held, (std::vector{1, 2, 3}));
+  EXPECT_EQ(drawers[1].items.held.data(), unchanged);
+  EXPECT_EQ(drawers[2].items.held, std::vector{1});
 }
 
 struct Shelf {

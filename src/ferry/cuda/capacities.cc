@@ -58,6 +58,7 @@ std::size_t capacities::fewest_in(const plan& from) {
   if (records.leaves.empty()) return 0;
   std::size_t count = 0;
   for (const sheet& part : records.sheets) {
+    if (part.type->has_bools_in_leaves) continue;
     for (const group which : {group::input, group::in_and_out, group::output})
       count += part.sizes[which].roomy;
   }

@@ -54,9 +54,9 @@ std::uint16_t cursor_slots(const layout& type) {
 }
 
 bool has_bools_in_leaves(const layout& type) {
-  return ends_in_leaves(type) && std::ranges::any_of(type.slots, [](const slot& member) {
-           return !member.site->target->bools.empty();
-         });
+  return std::ranges::any_of(type.slots, [](const slot& member) {
+    return leads_to_leaf(member) && !member.site->target->bools.empty();
+  });
 }
 
 bool may_end_in_pools(const layout& type) {

@@ -91,12 +91,12 @@ struct layout {
   /// If so, a bit for each cursor.
   mutable std::uint16_t cursor_slots = 0;
 
-  /// If so, whether one of those arrays has bools. Set by `classify`.
-  mutable bool has_bools_in_leaves = false;
-
   /// Like `ends_in_leaves`, but with pointers or spans to other types, and no cursors. Set by
   /// `classify`.
   mutable bool may_end_in_pools = false;
+
+  /// Whether a slot leads to a plain array that has bools. Set by `classify`.
+  mutable bool has_bools_in_leaves = false;
 
   /// Whether its one slot points at one object that ends in leaves. Set by `classify`.
   mutable bool points_at_leaves = false;
@@ -130,7 +130,8 @@ struct outline {
   measure alignment;
   /// Two threads may not make, resize or destroy two of them at once.
   bool may_share_state = false;
-  bool is_aggregate = false;
+  /// Its description, if it has one, would not compile with a member left out.
+  bool is_listed_in_full = false;
 };
 
 /// Builds layouts from the inside out. They live until the process ends.

@@ -29,7 +29,7 @@ const layout& described_layout(const outline& outline, const char* name, const e
                                std::initializer_list<described_member> bases,
                                std::span<const member_recipe> members) {
   layout_builder builder(outline, form::fields, name);
-  if (!outline.is_aggregate) builder.may_have_more();
+  if (!outline.is_listed_in_full) builder.may_have_more();
   for (const described_member& base : bases) builder.part({"", "", &base.type(), base.offset});
   for (const member_recipe& member : members) {
     const entry_text& text = *texts++;

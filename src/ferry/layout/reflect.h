@@ -30,7 +30,7 @@ constexpr outline outline_of() {
           {sizeof(T), sizeof(Flat)},
           {alignof(T), alignof(Flat)},
           may_share_state<T>(),
-          std::is_aggregate_v<T>};
+          std::is_aggregate_v<T> && std::is_trivially_default_constructible_v<T>};
 }
 
 template <class T>

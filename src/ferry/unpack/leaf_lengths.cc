@@ -51,15 +51,15 @@ bool list_lengths(const paired_rows& rows, std::size_t slot, resized* out) {
   const std::size_t slots = rows.part.type->slots.size();
   bool fit = true;
   std::size_t row = 0;
-  rows.on_host.each([&, offset = member.offset[host_geometry]](const frame& in)
-                        FERRY_INLINE_LAMBDA {
-                          const std::size_t i = row * slots + slot;
-                          const auto [count, spare] = rows.leaves.sizes(i);
-                          fit &= now.capacities()[row] <= std::uint64_t{count} + spare;
-                          out[row] = {member.site, const_cast<std::byte*>(in.element) + offset,
-                                      arena + rows.leaves.offset(i), now.count[row]};
-                          ++row;
-                        });
+  const std::uint64_t offset = member.offset[host_geometry];
+  rows.on_host.each([&](const frame& in) FERRY_INLINE_LAMBDA {
+    const std::size_t i = row * slots + slot;
+    const auto [count, spare] = rows.leaves.sizes(i);
+    fit &= now.capacities()[row] <= std::uint64_t{count} + spare;
+    out[row] = {member.site, const_cast<std::byte*>(in.element) + offset,
+                arena + rows.leaves.offset(i), now.count[row]};
+    ++row;
+  });
   return fit;
 }
 

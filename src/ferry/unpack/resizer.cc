@@ -59,12 +59,13 @@ void resizer::commit(bool streaming) {
     copier mine(in_, false);
     for (resized& array : part) {
       const host_operations& host = array.how->host;
-      if (array.growth != nullptr) {
-        end_change{}(array.growth);
-      } else if (host.resize != nullptr) {
+      if (array.growth != nullptr) end_change{}(array.growth);
+      contents now = host.get(array.member);
+      if (host.resize != nullptr && now.count != array.count) {
         host.resize(array.member, array.count);
+        now = host.get(array.member);
       }
-      array.member = static_cast<std::byte*>(const_cast<void*>(host.get(array.member).address));
+      array.member = static_cast<std::byte*>(const_cast<void*>(now.address));
       if (array.count != 0 && !is_long(array)) mine.add(transfer_of(array), 0, array.count);
     }
     mine.finish();
