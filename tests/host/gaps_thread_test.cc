@@ -169,6 +169,7 @@ TEST(Gaps, AtTheEndOfABaseAreLeftToTheDerivedClass) {
   for (const std::size_t count : {2, 200}) {
     std::vector<Derived> objects(count);
     std::vector<Handle> handles;
+    handles.reserve(count);
     for (Derived& object : objects) handles.push_back({&object});
     auto packed = ferry::pack(handles);
     for (auto& handle : *packed.root()) handle.base->rank = 'r';
