@@ -43,6 +43,7 @@ cc_library(
 
 gtest_suite(
     name = "host_test",
+    timeout = "long",  # Under the sanitizers.
     srcs = glob(["host/*_test.cc"]),
     deps = [":host_support"],
 )
@@ -50,6 +51,7 @@ gtest_suite(
 # The host tests that --config=tsan is for.
 cc_test(
     name = "thread_test",
+    timeout = "long",
     tags = ["manual"],
     deps = [src.removesuffix(".cc") + "_lib" for src in glob(["host/*thread*_test.cc"])] + [
         "@googletest//:gtest_main",
