@@ -43,21 +43,19 @@ bool list_lengths(const paired_rows& rows, std::size_t slot, resized* out) {
   const detail::slot& member = rows.part.type->slots[slot];
   column now;
   now.may_grow = true;
-  if (!reader(rows.records, rows.arena).read_column(rows.in_arena, member, now) ||
+  if (!rows.arena.read_column(rows.in_arena, member, now) ||
       (member.site->shape == shape::array && !have_room(rows, slot, now))) {
     return false;
   }
-  const std::byte* const arena = rows.arena.arena.data();
   const std::size_t slots = rows.part.type->slots.size();
   bool fit = true;
   std::size_t row = 0;
   const std::uint64_t offset = member.offset[host_geometry];
   rows.on_host.each([&](const frame& in) FERRY_INLINE_LAMBDA {
-    const std::size_t i = row * slots + slot;
-    const auto [count, spare] = rows.leaves.sizes(i);
+    const auto [count, spare] = rows.leaves.sizes(row * slots + slot);
     fit &= now.capacities()[row] <= std::uint64_t{count} + spare;
-    out[row] = {member.site, const_cast<std::byte*>(in.element) + offset,
-                arena + rows.leaves.offset(i), now.count[row]};
+    out[row] = {member.site, const_cast<std::byte*>(in.element) + offset, now.address[row],
+                now.count[row]};
     ++row;
   });
   return fit;

@@ -3,6 +3,7 @@
 #include <ferry/layout/scope.h>
 #include <ferry/unpack/resizer.h>
 #include <ferry/walk/leaves.h>
+#include <ferry/walk/reader.h>
 #include <ferry/walk/table.h>
 
 #include <cstddef>
@@ -18,7 +19,7 @@ unsigned resizable_slots(const sheet& part, unsigned among);
 /// The same rows of a sheet, in the plan and on both sides.
 struct paired_rows {
   const table& records;
-  const side& arena;
+  reader& arena;
   const sheet& part;
   const leaf_column& leaves;
   strided on_host;
@@ -26,7 +27,7 @@ struct paired_rows {
 };
 
 /// Writes one entry for each row. Returns false unless each array of the slot fits both its place
-/// in the arena and the host. It does not read their links.
+/// in the arena and the host. Their links must have been checked.
 bool list_lengths(const paired_rows& rows, std::size_t slot, resized* out);
 
 }  // namespace ferry::detail

@@ -174,7 +174,7 @@ bool sheet_reader::check(const sheet& part, findings& out, resized* arrays) cons
     const strided host = on_host.take(count);
     if (compares) are_same = have_same_members(type, in, host, start);
     for (unsigned left = out.listed; left != 0; left &= left - 1, arrays += count) {
-      if (!list_lengths({table_, arena_, part, leaves, host, flat}, std::countr_zero(left), arrays))
+      if (!list_lengths({table_, arena, part, leaves, host, flat}, std::countr_zero(left), arrays))
         return false;
     }
   }

@@ -234,6 +234,7 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
   reader arena(records);
   sheet_rows rows(records, part);
   column found;
+  found.may_grow = part.type->cursor_slots == 0;
   for (std::size_t row = 0; row < part.rows; row += column_length) {
     const strided elements = rows.take(part.column_from(row));
     for (std::uint64_t at = 0; at < elements.size() * elements.stride; at += 64)
@@ -242,7 +243,6 @@ bool verify_leaves(const table& records, const sheet& part, marks* seen) {
       const bool is_cursor = slots[s].site->shape == shape::into;
       if (!is_cursor && !leads_to_leaf(slots[s], records.side))
         continue;  // The walk has found that they are pooled.
-      found.may_grow = part.type->cursor_slots == 0;
       if (!(is_cursor ? arena.cursor_column(elements, slots[s], found)
                       : arena.read_column(elements, slots[s], found)))
         return false;
