@@ -37,11 +37,15 @@ ferry::arena<fuzz::Mesh> pack_mesh() {
   return ferry::pack(fuzz::Mesh{2, 2, row_start, cells, table, {column}});
 }
 
+fuzz::Mesh empty_mesh() {
+  static int row_start[] = {0};
+  static int column[4] = {};
+  return {0, 0, row_start, nullptr, nullptr, {column}};
+}
+
 ferry::arena<fuzz::Mesh> pack_strips() {
-  int row_start[] = {0};
-  int column[4] = {};
   std::uint16_t vertices[24][2] = {};
-  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
+  fuzz::Mesh mesh = empty_mesh();
   for (std::uint16_t* pair : vertices) {
     const auto length = static_cast<std::uint8_t>(mesh.strips.size() % 3);
     mesh.strips.push_back(
@@ -51,10 +55,8 @@ ferry::arena<fuzz::Mesh> pack_strips() {
 }
 
 ferry::arena<fuzz::Mesh> pack_tapes() {
-  int row_start[] = {0};
-  int column[4] = {};
   std::uint16_t cells[24][2] = {};
-  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
+  fuzz::Mesh mesh = empty_mesh();
   for (std::uint16_t* pair : cells) {
     const auto length = static_cast<std::uint8_t>(mesh.tapes.size() % 3);
     mesh.tapes.push_back({length, pair, pair + length});
@@ -63,10 +65,8 @@ ferry::arena<fuzz::Mesh> pack_tapes() {
 }
 
 ferry::arena<fuzz::Mesh> pack_trays() {
-  int row_start[] = {0};
-  int column[4] = {};
   std::uint16_t slots[24][2] = {};
-  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}};
+  fuzz::Mesh mesh = empty_mesh();
   for (std::uint16_t* pair : slots) {
     const auto length = static_cast<std::uint8_t>(mesh.trays.size() % 3);
     mesh.trays.push_back({length, pair, std::vector<fuzz::Weight>(2 - length)});
@@ -75,20 +75,19 @@ ferry::arena<fuzz::Mesh> pack_trays() {
 }
 
 ferry::arena<fuzz::Mesh> pack_forks(bool has_cycle) {
-  int row_start[] = {0};
-  int column[4] = {};
   fuzz::Fork forks[7] = {};
   for (int i = 0; i != 3; ++i) forks[i] = {true, {&forks[2 * i + 1], &forks[2 * i + 2]}};
   if (has_cycle) forks[6] = forks[0];
-  return ferry::pack(fuzz::Mesh{0, 0, row_start, nullptr, nullptr, {column}, {}, forks});
+  fuzz::Mesh mesh = empty_mesh();
+  mesh.fork = forks;
+  return ferry::pack(mesh);
 }
 
 ferry::arena<fuzz::Mesh> pack_notes_and_beads() {
-  int row_start[] = {0};
-  int column[4] = {};
   std::uint16_t shades[24] = {};
   fuzz::Note notes[24] = {};
-  fuzz::Mesh mesh{0, 0, row_start, nullptr, nullptr, {column}, {}, nullptr, notes};
+  fuzz::Mesh mesh = empty_mesh();
+  mesh.notes = notes;
   mesh.beads.resize(24);
   for (int i = 0; i != 23; ++i) {
     notes[i] = {true, std::string(i % 2, 'a'), &notes[i + 1]};
