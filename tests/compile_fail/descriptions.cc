@@ -103,6 +103,74 @@ struct Sent {
   Undescribed* target;
 };
 FERRY_DESCRIBE(Sent, (target, ferry::one));
+#elif CASE == 14
+// expect: the description of Sent leaves out a member
+struct Handle {
+  explicit Handle(int);
+};
+struct Sent {
+  Handle handle;
+  int size;
+  int* forgotten;
+};
+FERRY_DESCRIBE(Sent, (handle, ferry::skip), size);
+#elif CASE == 15
+// expect: the description of Sent leaves out a member
+struct Handle {
+  explicit Handle(int);
+};
+struct Sent {
+  int size;
+  Handle forgotten{1};
+};
+FERRY_DESCRIBE(Sent, size);
+#elif CASE == 16
+// expect: the description of Sent leaves out a member
+struct Handle {
+  explicit Handle(int);
+};
+struct Sent {
+  float place[3];
+  int* forgotten;
+  Handle first;
+  Handle second;
+};
+FERRY_DESCRIBE(Sent, place);
+#elif CASE == 17
+// expect: the description of Sent leaves out a member
+struct Sent {
+  union {
+    int whole;
+    float real;
+  };
+  int* forgotten;
+};
+FERRY_DESCRIBE(Sent, whole, real);
+#elif CASE == 18
+// expect: the description of Sent leaves out a member
+struct Place {
+  float x, y;
+};
+struct Sent : Place {
+  int* forgotten;
+};
+FERRY_DESCRIBE(Sent, x, y);
+#elif CASE == 19
+// expect: the description of Sent leaves out a member
+struct Place {
+  float x, forgotten;
+};
+struct Sent : Place {
+  int size;
+};
+FERRY_DESCRIBE(Sent, x, size);
+#elif CASE == 20
+// expect: the description of Sent leaves out a member
+struct Sent {
+  int size;
+  int& forgotten;
+};
+FERRY_DESCRIBE(Sent, size);
 #endif
 
 void send(const Sent& sent) { ferry::pack(sent); }

@@ -208,20 +208,21 @@ TEST(Gaps, InAMemberThatIsNoAggregateAreNotPadding) {
 }
 
 struct Ticket {
-  explicit Ticket(int given) : number(given) {}
+  explicit Ticket() = default;
   int number;
 };
 
-/// The member that its description leaves out cannot be made from `{}`, and so goes unnoticed.
+/// It has too many initialisers to count, and one member refuses `{}`. So its description compiles.
 struct Seat {
-  int row = 1;
-  Ticket hidden{7};
-  double price = 2;
+  int views[1025];
+  Ticket hidden;
+  double price;
 };
-FERRY_DESCRIBE(Seat, row, price);
+FERRY_DESCRIBE(Seat, views, price);
 
 TEST(Gaps, OfAnAggregateThatCannotBeCheckedAreNotPadding) {
-  std::vector<Seat> seats(3);
+  std::vector<Seat> seats(3, {{}, Ticket{}, 2});
+  for (Seat& seat : seats) seat.hidden.number = 7;
   auto packed = ferry::pack(seats);
   (*packed.root())[1].price = 4;
   packed.unpack(seats);

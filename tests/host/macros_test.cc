@@ -140,4 +140,30 @@ TEST(Macros, TypesMayBeMutuallyRecursive) {
   EXPECT_TRUE(junior.players[1].team == &junior);
 }
 
+struct Handle {
+  explicit Handle(int given) : number(given) {}
+  int number;
+};
+struct Nothing {};
+struct Place {
+  float x, y;
+};
+struct Motley : Place {
+  [[no_unique_address]] Nothing nothing;
+  Handle handles[2];
+  union {
+    float reals[3];
+    int whole;
+  };
+  std::vector<int> values;
+};
+FERRY_DESCRIBE(Motley, values, x, y, nothing, (handles, ferry::skip), reals, whole);
+
+TEST(Macros, AWholeDescriptionIsAcceptedThoughBracesCannotCountItsMembers) {
+  const Motley motley{{1, 2}, {}, {Handle(3), Handle(4)}, {{5, 6, 7}}, {8}};
+  const auto arena = ferry::pack(motley);
+  EXPECT_EQ(arena.root()->y, 2);
+  EXPECT_EQ(arena.root()->values[0], 8);
+}
+
 }  // namespace

@@ -64,6 +64,10 @@ using pointer_traits_of = member_pointer<std::remove_const_t<decltype(Entry::poi
 template <class Entry>
 using member_type = typename pointer_traits_of<Entry>::type;
 
+/// The class that declares it.
+template <class Entry>
+using owner_of = typename pointer_traits_of<Entry>::owner;
+
 template <class... Bases>
 struct inherit : Bases... {};
 

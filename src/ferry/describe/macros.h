@@ -2,6 +2,7 @@
 
 #include <ferry/describe/entry.h>
 #include <ferry/describe/for_each.h>
+#include <ferry/describe/left_out.h>
 #include <ferry/describe/rules.h>
 
 /// Describes a struct or class, at global scope or in the type's own namespace. An entry is `name`,
@@ -53,14 +54,11 @@
     if constexpr (::std::is_void_v<FerryMap>) {                                               \
       FERRY_DETAIL_PASS(FERRY_DETAIL_CHECK, __VA_ARGS__)                                      \
       __VA_OPT__(FERRY_DETAIL_E1(FERRY_DETAIL_HAS_RULE, FERRY_DETAIL_TEXT type, __VA_ARGS__)) \
-      if constexpr (::std::is_aggregate_v<FerrySelf>) {                                       \
-        static_assert(                                                                        \
-            !requires { FerrySelf{FERRY_DETAIL_PASS(FERRY_DETAIL_COUNT, __VA_ARGS__){}}; },   \
-            "ferry: the description of " FERRY_DETAIL_TEXT type " leaves out a member or a "  \
-            "base; list it, as (name, ferry::skip) if it stays on the host");                 \
-      }                                                                                       \
-      return ::ferry::detail::make_entries(                                                   \
+      const auto ferry_entries = ::ferry::detail::make_entries(                               \
           FERRY_DETAIL_TEXT type FERRY_DETAIL_PASS(FERRY_DETAIL_ENTRY, __VA_ARGS__));         \
+      FERRY_DETAIL_IS_WHOLE(FERRY_DETAIL_TEXT type, decltype(ferry_entries),                  \
+                            FERRY_DETAIL_PASS(FERRY_DETAIL_COUNT, __VA_ARGS__))               \
+      return ferry_entries;                                                                   \
     } else {                                                                                  \
       struct ferry_members : FerryMap::bases {                                                \
         FERRY_DETAIL_PASS(FERRY_DETAIL_MEMBER, __VA_ARGS__)                                   \
@@ -68,6 +66,19 @@
       return ::ferry::detail::members<                                                        \
           ferry_members FERRY_DETAIL_PASS(FERRY_DETAIL_POINTER, __VA_ARGS__)>{};              \
     }                                                                                         \
+  }
+
+// The last arguments are a `{},` for each entry.
+#define FERRY_DETAIL_IS_WHOLE(type_name, Description, ...)                                    \
+  if constexpr (::std::is_aggregate_v<FerrySelf>) {                                           \
+    static_assert(                                                                            \
+        !requires { FerrySelf{__VA_ARGS__{}}; } &&                                            \
+        !requires { FerrySelf{__VA_ARGS__ ::ferry::detail::any_member<>{}}; } &&              \
+        !::ferry::detail::leaves_out<FerrySelf, Description,                                  \
+                                     requires { FerrySelf{__VA_ARGS__}; }>(                   \
+            typename Description::list{}),                                                    \
+        "ferry: the description of " type_name " leaves out a member or a base; list it, "    \
+        "as (name, ferry::skip) if it stays on the host");                                    \
   }
 
 // Layouts refuse every raw pointer that has no rule. For the usual case, this names the member too.

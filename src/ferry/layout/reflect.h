@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/describe/left_out.h>
 #include <ferry/layout/flat.h>
 #include <ferry/layout/layout.h>
 #include <ferry/layout/offsets.h>
@@ -23,6 +24,18 @@ using layout_finder = const layout& (*)();
 template <class T, class Source, class Environment>
 const layout& layout_of();
 
+/// Whether a member that was left out is sure to be a compile error.
+template <class T>
+constexpr bool is_listed_in_full() {
+  if constexpr (!std::is_aggregate_v<T> || !std::is_trivially_default_constructible_v<T>) {
+    return false;
+  } else if constexpr (described<T>) {
+    return requires { T{}; } && !lists_inherited<T>(entries_of<T>{});
+  } else {
+    return true;
+  }
+}
+
 template <class T, class Flat>
 constexpr outline outline_of() {
   static_assert(alignof(Flat) <= max_alignment, "ferry: alignments above 4096 are not supported");
@@ -30,7 +43,7 @@ constexpr outline outline_of() {
           {sizeof(T), sizeof(Flat)},
           {alignof(T), alignof(Flat)},
           may_share_state<T>(),
-          std::is_aggregate_v<T> && std::is_trivially_default_constructible_v<T>};
+          is_listed_in_full<T>()};
 }
 
 template <class T>
