@@ -13,17 +13,15 @@
 namespace bench {
 namespace {
 
-constexpr int count = 250'000;
-
-/// One array of 64 MiB among many small ones.
-bins_workload one_huge() {
+/// Small arrays, and one that has most of the items.
+bins_workload one_huge(int count) {
   auto lengths = uniform_lengths(count, 1, 8);
-  lengths[count / 3] = 16 << 20;
+  lengths[count / 3] = std::min(67 * count, 300'000'000);
   return {lengths, heap::in_order};
 }
 
 /// The share of arrays longer than n is 1 / n, up to a million items.
-bins_workload power_law() {
+bins_workload power_law(int count) {
   std::mt19937 random;
   std::vector<int> lengths(count);
   for (int& length : lengths) {
@@ -41,31 +39,42 @@ struct PooledTable {
 FERRY_DESCRIBE(PooledTable, pool, size, (bins, ferry::array(self.size)));
 
 struct pooled_workload : bins_workload {
-  pooled_workload() : bins_workload(uniform_lengths(count, 1, 32), heap::one_pool) {}
+  explicit pooled_workload(int count)
+      : bins_workload(uniform_lengths(count, 1, 32), heap::one_pool) {}
 
   PooledTable root{pool, bins_workload::root.size, bins_workload::root.bins};
 };
 
-template <class Way>
-void add_shape(group& group, const char* name, auto make) {
-  add_round_trip<Way>(group.workload(name, make), {2, 1});
+void add_shapes(group& group, int count, std::initializer_list<unsigned> limits) {
+  const auto column = [&](const char* name, auto make) {
+    return group.workload(name, [=] { return make(count); });
+  };
+  const auto bins = [](heap placement) {
+    return [=](int n) { return bins_workload(uniform_lengths(n, 1, 32), placement); };
+  };
+  const auto nodes = [](auto shape) { return [=](int n) { return tree_workload(shape(n)); }; };
+  const auto aged_list = [](int n) { return shuffled(linked_list(n)); };
+  const auto sharing = [](int n) { return shuffled(acyclic_graph(n, std::min(n / 10, 1000))); };
+  using words = rows_workload<std::string>;
+
+  add_round_trip<hand_bins>(column("one-huge", one_huge), limits);
+  add_round_trip<hand_bins>(column("power-law", power_law), limits);
+  add_round_trip<hand_bins>(column("16-heaps", bins(heap::many_threads)), limits);
+  add_round_trip<hand_pool>(column("own-pool", [](int n) { return pooled_workload(n); }), limits);
+  add_round_trip<hand_pool>(column("other-pool", bins(heap::one_pool)), limits);
+  add_round_trip<hand_rows<words>>(column("words", [](int n) { return words(n, 8); }), limits);
+  add_round_trip<hand_list>(column("list", nodes(linked_list)), limits);
+  add_round_trip<hand_list>(column("list-aged", nodes(aged_list)), limits);
+  add_round_trip<hand_graph<Node>>(column("ladder", nodes(ladder)), limits);
+  add_round_trip<hand_graph<Node>>(column("sharing", nodes(sharing)), limits);
 }
 
-const registration wide("wide", "awkward shapes of 250,000 arrays or nodes", [](group& group) {
-  add_shape<hand_bins>(group, "one-huge", one_huge);
-  add_shape<hand_bins>(group, "power-law", power_law);
-  add_shape<hand_bins>(group, "16-heaps", bins_shape{"", count, 1, 32, heap::many_threads});
-  add_shape<hand_pool>(group, "own-pool", [] { return pooled_workload(); });
-  add_shape<hand_pool>(group, "other-pool", bins_shape{"", count, 1, 32, heap::one_pool});
-  add_shape<hand_rows<rows_workload<std::string>>>(
-      group, "words", [] { return rows_workload<std::string>(count, 8); });
-  add_shape<hand_list>(group, "list", [] { return tree_workload(linked_list(count)); });
-  add_shape<hand_list>(group, "list-aged",
-                       [] { return tree_workload(shuffled(linked_list(count))); });
-  add_shape<hand_graph<Node>>(group, "ladder", [] { return tree_workload(ladder(count)); });
-  add_shape<hand_graph<Node>>(group, "sharing",
-                              [] { return tree_workload(shuffled(acyclic_graph(count, 1000))); });
-});
+const registration small("wide-small", "awkward shapes of 100 arrays or nodes",
+                         [](group& group) { add_shapes(group, 100, {}); });
+const registration large("wide-large", "awkward shapes of 250,000 arrays or nodes",
+                         [](group& group) { add_shapes(group, 250'000, {2, 1}); });
+const registration huge("wide-huge", "awkward shapes of 25 million arrays or nodes",
+                        [](group& group) { add_shapes(group, 25'000'000, {}); });
 
 }  // namespace
 }  // namespace bench
