@@ -1,5 +1,5 @@
 # Builds and installs the libraries and the ferry command. Tests, examples and benchmarks use Bazel.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS MODULE.bazel version REGEX "^    version = ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
@@ -70,6 +70,7 @@ if(ferry_schema_FOUND AND CLI11_FOUND)
   add_executable(ferry_command)
   add_executable(ferry::command ALIAS ferry_command)
   set_target_properties(ferry_command PROPERTIES OUTPUT_NAME ferry)
+  target_compile_features(ferry_command PRIVATE cxx_std_23)
   target_include_directories(ferry_command PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(ferry_command PRIVATE ferry_schema CLI11::CLI11)
   if(ferry_file_FOUND AND nlohmann_json_FOUND)

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdio>
+#include <print>
 #include <vector>
 
 #include "bench/harness/median.h"
@@ -24,8 +25,6 @@ void measure_in_fresh_processes(meter& meter, const std::string& name, int count
   meter.record(median(values), unit.data());
 }
 
-void report_to_parent(const meter& meter) {
-  std::printf("%.9g %s\n", *meter.result(), meter.unit().c_str());
-}
+void report_to_parent(const meter& meter) { std::println("{} {}", *meter.result(), meter.unit()); }
 
 }  // namespace bench

@@ -5,8 +5,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <iomanip>
-#include <sstream>
+#include <format>
 
 #include "bench/harness/median.h"
 
@@ -17,14 +16,12 @@ using line = std::vector<std::string>;
 
 /// Three significant digits or more, with no exponent.
 std::string figure(double value) {
-  std::ostringstream text;
   const int decimals = (value < 0.0995) + (value < 9.995) + (value < 99.95);
-  text << std::fixed << std::setprecision(decimals) << value;
-  return text.str();
+  return std::format("{:.{}f}", value, decimals);
 }
 
 void add_once(line& names, const std::string& name) {
-  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  if (!std::ranges::contains(names, name)) names.push_back(name);
 }
 
 /// Lays out the cells of one group that ran. Each workload has a column of medians and of ratios.
@@ -61,9 +58,9 @@ class table {
       }
     }
     for (const line& fields : lines_) {
-      std::string text = fields[0] + std::string(widths[0] - fields[0].size(), ' ');
+      std::string text = std::format("{:{}}", fields[0], widths[0]);
       for (std::size_t i = 1; i < fields.size(); ++i) {
-        if (widths[i] > 0) text += std::string(1 + widths[i] - fields[i].size(), ' ') + fields[i];
+        if (widths[i] > 0) text += std::format(" {:>{}}", fields[i], widths[i]);
       }
       out << text.erase(text.find_last_not_of(' ') + 1) << '\n';
     }

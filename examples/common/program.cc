@@ -8,20 +8,22 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <print>
 #include <stdexcept>
+#include <string_view>
 
 namespace examples {
 namespace {
 
 bool choose_gpu(bool cpu_wanted) {
   if (cpu_wanted || !ferry::has_device()) {
-    std::printf("%s: running the same accessor code on the CPU.\n",
-                cpu_wanted ? "As asked" : "No GPU");
+    std::println("{}: running the same accessor code on the CPU.",
+                 cpu_wanted ? "As asked" : "No GPU");
     return false;
   }
   cudaDeviceProp device{};
   ferry::detail::check(cudaGetDeviceProperties(&device, 0), "asking for the GPU's name");
-  std::printf("Running on %s.\n", device.name);
+  std::println("Running on {}.", std::string_view(device.name));
   return true;
 }
 
@@ -50,14 +52,14 @@ int run(int argc, char** argv, const std::string& description, const std::vector
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "error: %s\n", error.what());
+    std::println(stderr, "error: {}", error.what());
     return EXIT_FAILURE;
   }
 }
 
 void check(bool agrees, const std::string& what) {
   if (!agrees) throw std::runtime_error(what + " differ from the CPU reference");
-  std::printf("Checked: %s match the CPU reference.\n", what.c_str());
+  std::println("Checked: {} match the CPU reference.", what);
 }
 
 }  // namespace examples

@@ -28,8 +28,8 @@ std::string_view take_until(std::string_view& text, std::string_view stops) {
 
 /// A line has one kind of separator, so that a decimal comma never splits "1;2;0,5" in four.
 std::string_view separators_of(std::string_view line) {
-  if (line.find(';') != std::string_view::npos) return ";";
-  if (line.find(',') != std::string_view::npos && line.find('\t') == std::string_view::npos) {
+  if (line.contains(';')) return ";";
+  if (line.contains(',') && !line.contains('\t')) {
     return ",";
   }
   return blanks;
@@ -58,7 +58,7 @@ std::ifstream open_file(const std::filesystem::path& file) {
 
 Rows::Rows(std::istream& text, std::string name)
     : name_(std::move(name)), text_(std::istreambuf_iterator<char>(text), {}), rest_(text_) {
-  if (rest_.find('\0') != std::string_view::npos) {
+  if (rest_.contains('\0')) {
     fail("the file is binary, compressed or UTF-16", "save it as plain UTF-8 text");
   }
   if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);  // A byte-order mark.

@@ -7,8 +7,8 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cstdio>
 #include <iterator>
+#include <print>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -103,8 +103,8 @@ void lead(int count, int batch_size, int ranks) {
   }
   long long triangles = 0;
   for (const int found : returned.triangles) triangles += found;
-  std::printf("%d workers found %lld triangles in %d graphs, as rank 0 does alone.\n", ranks - 1,
-              triangles, count);
+  std::println("{} workers found {} triangles in {} graphs, as rank 0 does alone.", ranks - 1,
+               triangles, count);
 }
 
 int run_rank(int argc, char** argv, int rank, int ranks) {

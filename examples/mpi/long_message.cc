@@ -3,9 +3,9 @@
 #include <ferry/ferry.h>
 
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <print>
 #include <span>
 #include <stdexcept>
 
@@ -45,7 +45,7 @@ int run_rank(int, char**, int rank, int) {
     ferry::detail::release_host_memory();
     const Message reply = receive(1);
     advance_marks(reply, 2);
-    std::printf("%zu bytes made the round trip.\n", reply.bytes().size());
+    std::println("{} bytes made the round trip.", reply.bytes().size());
   } else {
     const Message message = receive(0);
     advance_marks(message, 1);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <print>
 
 // MPI's default handler ends the job on any error, so no call's result needs a check.
 
@@ -62,7 +63,7 @@ int run_ranks(int argc, char** argv, int (*body)(int argc, char** argv, int rank
   try {
     status = body(argc, argv, rank, ranks);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "error in rank %d: %s\n", rank, error.what());
+    std::println(stderr, "error in rank {}: {}", rank, error.what());
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   }
   MPI_Barrier(MPI_COMM_WORLD);  // Open MPI can crash if it finalises with messages under way.

@@ -1,5 +1,5 @@
 # A downstream project. test_cmake.sh builds it outside the checkout.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(CMAKE_CUDA_ARCHITECTURES 75)
 project(app LANGUAGES CXX CUDA)
 

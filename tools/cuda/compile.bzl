@@ -1,6 +1,6 @@
 """The rule that runs nvcc, and its GPU architecture setting."""
 
-load("@ferry_cuda//:config.bzl", "NVCC", "NVCC_VERSION")
+load("@ferry_cuda//:config.bzl", "HOST_COMPILER", "NVCC", "NVCC_VERSION")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
@@ -28,8 +28,10 @@ _MODE_FLAGS = {
 
 def _for_nvcc(copt):
     """Translates one --copt or --cxxopt, which is written for the host compiler."""
-    if copt.startswith(("-D", "-U", "-I", "-std=")):
+    if copt.startswith(("-D", "-U", "-I")):
         return [copt]
+    if copt.startswith("-std="):
+        return []
     if copt == "-Werror":
         return ["-Xcompiler=-Werror", "-Werror=all-warnings"]
     return ["-Xcompiler=" + copt.replace(",", "\\,")]
@@ -41,9 +43,9 @@ def _cuda_objects_impl(ctx):
     user_copts = ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts
 
     flags = ctx.actions.args()
-    flags.add_all(["-ccbin", cc.compiler_executable, "-Xcompiler=-fPIC"])
-    if not any([copt.startswith("-std=") for copt in user_copts]):
-        flags.add("-std=c++20")
+    flags.add_all(["-ccbin", HOST_COMPILER or cc.compiler_executable, "-Xcompiler=-fPIC"])
+    if not any([copt.startswith(("-std", "--std")) for copt in ctx.attr.copts]):
+        flags.add("-std=c++20")  # The newest that nvcc 13.2 knows, whatever the C++ files use.
     flags.add_all(ctx.attr._archs[_GencodeInfo].flags)
     flags.add_all(_MODE_FLAGS[ctx.var["COMPILATION_MODE"]])
     flags.add_all(deps.defines, format_each = "-D%s")

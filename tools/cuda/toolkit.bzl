@@ -28,7 +28,7 @@ cc_library(
 )
 """
 
-_CONFIG = "NVCC = %r\nNVCC_VERSION = %r\nCUDA_INCLUDE = %r\n"
+_CONFIG = "NVCC = %r\nNVCC_VERSION = %r\nCUDA_INCLUDE = %r\nHOST_COMPILER = %r\n"
 
 _REMEDY = "set CUDA_PATH to a toolkit from NVIDIA or conda-forge, or to none for a host-only build"
 
@@ -52,6 +52,19 @@ def _real_nvcc(rctx, nvcc):
         fail("%s does not run (%s): %s" % (nvcc, _REMEDY, steps))
     return rctx.path(rest.splitlines()[0] + "/nvcc").realpath
 
+def _host_compiler(rctx, nvcc):
+    """The compiler for nvcc to drive, or "" for that of the C++ toolchain."""
+    chosen = rctx.os.environ.get("NVCC_CCBIN")
+    if chosen:
+        return chosen if "/" in chosen else str(rctx.which(chosen) or chosen)
+
+    # nvcc refuses a GCC that is newer than itself.
+    default = rctx.os.environ.get("CC", "gcc")
+    for name in [default, "g++-15", "g++-14", "g++-13", "g++-12"]:
+        if rctx.execute([nvcc, "-ccbin", name, "-x", "cu", "-M", "/dev/null"]).return_code == 0:
+            return "" if name == default else str(rctx.which(name))
+    return ""
+
 def _find_file(rctx, root, folders, name):
     for folder in folders:
         path = rctx.path("%s/%s/%s" % (root, folder, name))
@@ -63,7 +76,7 @@ def _cuda_repository_impl(rctx):
     nvcc = _find_nvcc(rctx)
     if not nvcc:
         rctx.file("BUILD", _BUILD_WITHOUT_TOOLKIT % Label("@platforms//:incompatible"))
-        rctx.file("config.bzl", _CONFIG % ("", "", ""))
+        rctx.file("config.bzl", _CONFIG % ("", "", "", ""))
         return
 
     nvcc = _real_nvcc(rctx, nvcc)
@@ -76,12 +89,12 @@ def _cuda_repository_impl(rctx):
     rctx.symlink(include, "include")
     rctx.symlink(cudart, "libcudart_static.a")
     rctx.file("BUILD", _BUILD)
-    rctx.file("config.bzl", _CONFIG % (str(nvcc), version, str(include)))
+    rctx.file("config.bzl", _CONFIG % (str(nvcc), version, str(include), _host_compiler(rctx, nvcc)))
 
 cuda_repository = repository_rule(
     doc = "The toolkit at CUDA_PATH, else that of the nvcc on PATH, else /usr/local/cuda.",
     implementation = _cuda_repository_impl,
-    environ = ["CUDA_PATH", "PATH"],
+    environ = ["CC", "CUDA_PATH", "NVCC_CCBIN", "PATH"],
     configure = True,
     local = True,
 )

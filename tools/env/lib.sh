@@ -46,10 +46,21 @@ conda_env() {
   echo "$prefix"
 }
 
+# made_in ENV NAME [ARG...]: prints the folder that tools/env/make_NAME.sh fills from that
+# environment.
+made_in() {
+  local script=$ferry_root/tools/env/make_$2.sh env dir
+  env=$(conda_env "$1") || return
+  dir=$env/$2-$(digest <(cat "$script" && echo "${@:3}"))
+  once "$dir" "$script" "$env" "$dir" "${@:3}" && echo "$dir"
+}
+
 # Prints the folder that holds the pinned clang, clang++ and clang-tidy.
 clang_dir() {
-  local script=$ferry_root/tools/env/make_clang.sh env dir
-  env=$(conda_env checks) || return
-  dir=$env/clang-$(digest "$script")
-  once "$dir" "$script" "$env" "$dir" && echo "$dir"
+  made_in checks clang "$(g++ -print-libgcc-file-name)" "$(g++ -print-file-name=libstdc++.so)"
+}
+
+# Prints the folder that holds g++-15.
+nvcc_host_dir() {
+  made_in nvcc_host nvcc_host
 }

@@ -4,7 +4,7 @@ load("//tools:library.bzl", "cc_headers")
 # Bazel optimises a tool that a build runs. This one is done in milliseconds either way, and
 # compiles in a third of the time without.
 COPTS = [
-    "-std=c++20",
+    "-std=c++23",
     "-O0",
 ]
 
@@ -45,7 +45,7 @@ cc_library(
         ["inspect*.h"],
         exclude = ["*_command.h"],
     ),
-    copts = ["-std=c++20"],
+    copts = ["-std=c++23"],
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//:file",

@@ -2,11 +2,11 @@
 
 #include <flatbuffers/util.h>
 
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <format>
 #include <limits>
+#include <ranges>
 
 namespace ferry::tool {
 namespace {
@@ -27,7 +27,7 @@ constexpr std::string_view other_keywords_and_macros =
     " char8_t consteval constinit typeof assert errno offsetof linux unix EOF INFINITY NAN NULL ";
 
 bool listed(std::string_view list, const std::string& name) {
-  return list.find(" " + name + " ") != std::string_view::npos;
+  return list.contains(" " + name + " ");
 }
 
 template <class Float>
@@ -38,8 +38,7 @@ std::string float_literal(const std::string& constant, const char* type, const c
   if (std::isinf(value)) {
     return cat(value < 0 ? "-" : "", "::ferry::detail::wire_infinity<", type, ">");
   }
-  std::array<char, 32> digits{};
-  const std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+  const std::string text = std::format("{}", value);
   return cat(text, text.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
 }
 
@@ -52,9 +51,7 @@ bool disturbs_a_line(int code) {
 }  // namespace
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const auto& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
-  return text;
+  return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
 std::string flatc_name(const std::string& name) {
@@ -109,7 +106,7 @@ std::string string_literal(std::string_view bytes) {
       text += c;
     } else {
       // Octal, because a hexadecimal escape would swallow the digits that follow it.
-      text += cat("\\", code / 64, code / 8 % 8, code % 8);
+      text += std::format("\\{:03o}", code);
     }
   }
   return text + "\"";

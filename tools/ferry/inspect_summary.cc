@@ -1,8 +1,7 @@
 #include "tools/ferry/inspect_summary.h"
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
+#include <format>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,8 +12,6 @@
 
 namespace ferry::tool {
 namespace {
-
-using std::to_string;
 
 std::string spell(const saved_file& file, std::uint32_t type) {
   std::string text = file.types.spell(type);
@@ -59,14 +56,6 @@ std::vector<listed_type> list_types(const saved_file& file) {
   return result;
 }
 
-std::string pad_left(const std::string& text, std::size_t width) {
-  return std::string(width - std::min(width, text.size()), ' ') + text;
-}
-
-std::string pad_right(std::string text, std::size_t width) {
-  return text.append(width - std::min(width, text.size()), ' ');
-}
-
 /// The width of a column. One very long entry does not widen all the others.
 template <class Rows, class Column>
 std::size_t width_of(const Rows& rows, Column column) {
@@ -76,16 +65,13 @@ std::size_t width_of(const Rows& rows, Column column) {
 }
 
 void print_type(const saved_file& file, const listed_type& type, std::ostream& out) {
-  print(file, "\n" + type.name + ", " + to_string(type.size) + " bytes\n", out);
+  print(file, std::format("\n{}, {} bytes\n", type.name, type.size), out);
   const std::size_t name_width = width_of(type.members, &listed_member::name);
   const std::size_t type_width = width_of(type.members, &listed_member::type);
-  for (const listed_member& member : type.members) {
+  for (const auto& [offset, name, its_type, rule] : type.members) {
     const std::string rest =
-        member.rule.empty() ? member.type : pad_right(member.type, type_width) + "  " + member.rule;
-    print(file,
-          pad_left(to_string(member.offset), 6) + "  " + pad_right(member.name, name_width) + "  " +
-              rest + "\n",
-          out);
+        rule.empty() ? its_type : std::format("{:{}}  {}", its_type, type_width, rule);
+    print(file, std::format("{:6}  {:{}}  {}\n", offset, name, name_width, rest), out);
   }
 }
 
@@ -96,14 +82,11 @@ void print_chart(const saved_file& file, std::ostream& out) {
   const std::size_t name_width = width_of(shares, &share::member);
   print(file, "\nBytes per member\n", out);
   for (const share& next : shares) {
-    std::array<char, 16> percent;
-    std::snprintf(percent.data(), percent.size(), "%7.1f%%",
-                  100.0 * next.bytes / file.arena.size());
     const std::string bar((longest_bar * next.bytes + most / 2) / most, '#');
     print(file,
-          "  " + pad_right(next.member, name_width) + "  " +
-              pad_left(to_string(next.bytes), to_string(most).size()) + percent.data() +
-              (bar.empty() ? "" : "  " + bar) + "\n",
+          std::format("  {:{}}  {:{}}{:7.1f}%{}\n", next.member, name_width, next.bytes,
+                      std::formatted_size("{}", most), 100.0 * next.bytes / file.arena.size(),
+                      bar.empty() ? "" : "  " + bar),
           out);
   }
 }
@@ -123,9 +106,8 @@ void print_summary(const saved_file& file, std::ostream& out) {
   print(file, "Root     " + spell(file, file.types.root) + "\n", out);
   if (file.types.context) print(file, "Context  " + spell(file, *file.types.context) + "\n", out);
   print(file,
-        "Arena    " + to_string(file.arena.size()) + " bytes, format version " +
-            to_string(file.header.version) + "\nFile     " + to_string(file.size) +
-            " bytes, checksum correct\n",
+        std::format("Arena    {} bytes, format version {}\nFile     {} bytes, checksum correct\n",
+                    file.arena.size(), file.header.version, file.size),
         out);
   for (const listed_type& type : list_types(file)) print_type(file, type, out);
   print_chart(file, out);
@@ -133,21 +115,21 @@ void print_summary(const saved_file& file, std::ostream& out) {
 
 void print_summary_json(const saved_file& file, std::ostream& out) {
   const auto put = [&](const std::string& text) { print(file, text, out); };
-  put(R"({"version":)" + to_string(file.header.version) + R"(,"file_bytes":)" +
-      to_string(file.size) + R"(,"arena_bytes":)" + to_string(file.arena.size()) +
-      R"(,"root_type":)" + name_json(spell(file, file.types.root)) + R"(,"types":[)");
+  put(std::format(R"({{"version":{},"file_bytes":{},"arena_bytes":{},"root_type":{},"types":[)",
+                  file.header.version, file.size, file.arena.size(),
+                  name_json(spell(file, file.types.root))));
   print_list(file, list_types(file), out, [&](const listed_type& type) {
-    put(R"({"name":)" + name_json(type.name) + R"(,"size":)" + to_string(type.size) +
-        R"(,"members":[)");
+    put(std::format(R"({{"name":{},"size":{},"members":[)", name_json(type.name), type.size));
     print_list(file, type.members, out, [&](const listed_member& member) {
-      put(R"({"name":)" + name_json(member.name) + R"(,"offset":)" + to_string(member.offset) +
-          R"(,"type":)" + name_json(member.type) + R"(,"rule":)" + name_json(member.rule) + "}");
+      put(std::format(R"({{"name":{},"offset":{},"type":{},"rule":{}}})", name_json(member.name),
+                      member.offset, name_json(member.type), name_json(member.rule)));
     });
     put("]}");
   });
   put(R"(],"bytes_per_member":{)");
-  print_list(file, shares_of(file), out,
-             [&](const share& next) { put(name_json(next.member) + ":" + to_string(next.bytes)); });
+  print_list(file, shares_of(file), out, [&](const share& next) {
+    put(std::format("{}:{}", name_json(next.member), next.bytes));
+  });
   put("}");
   const inspect_options everything{.member = {}, .json = true};
   if (file.types.context) {

@@ -17,8 +17,10 @@ _CUDA_FLAGS = [
 def _check(ctx, file, context):
     args = ctx.actions.args()
     args.add_all(["--quiet", "--config-file", ctx.file._config, file, "--"])
-    args.add_all(_CUDA_FLAGS if file.extension in ["cu", "cuh"] else ["-xc++", "-fopenmp"])
-    args.add_all(["-std=c++20", "-Isrc", "-fno-caret-diagnostics"])
+    is_cuda = file.extension in ["cu", "cuh"]
+    args.add_all(_CUDA_FLAGS if is_cuda else ["-xc++", "-fopenmp"])
+    args.add("-std=c++20" if is_cuda or ctx.label.package == "src" else "-std=c++23")
+    args.add_all(["-Isrc", "-fno-caret-diagnostics"])
     args.add_all(context.defines, format_each = "-D%s")
     args.add_all(context.local_defines, format_each = "-D%s")
     args.add_all(context.includes, format_each = "-I%s")

@@ -13,9 +13,8 @@ namespace {
 const site& byte_site() {
   static const site& result = []() -> const site& {
     static const char identity = 0;
-    const layout& bytes =
-        layout_builder({&identity, {1, 1}, {1, 1}}, form::bytes, "bytes").all_bytes().finish();
-    const site only{.target = &bytes, .shape = shape::array};
+    layout_builder bytes({&identity, {1, 1}, {1, 1}}, form::bytes, "bytes");
+    const site only{.target = &bytes.all_bytes().finish(), .shape = shape::array};
     return enrol({&only, 1});
   }();
   return result;
