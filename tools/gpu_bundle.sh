@@ -31,7 +31,7 @@ for program in $programs; do
   # bazel-out/CONFIG/bin/tests/schema/gpu_test becomes tests/schema_gpu_test, one level below lib/.
   path=${program#*/bin/} name=${program#*/bin/*/}
   install -D --strip "$program" "gpu-bundle/${path%%/*}/${name//\//_}"
-  ldd "$(readlink -f "$program")" | awk '$3 ~ /_solib_|libgomp/ { print $3 }' |
-    xargs --no-run-if-empty install --target-directory=gpu-bundle/lib
+  ldd "$(readlink -f "$program")" | awk '$3 ~ /_solib_|libgomp|libstdc|libgcc_s|libatomic/ { print $3 }' |
+    xargs --no-run-if-empty install --strip --target-directory=gpu-bundle/lib
 done
 du --all --human-readable gpu-bundle

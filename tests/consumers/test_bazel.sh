@@ -18,7 +18,7 @@ trap 'bazel clean --expunge 2>/dev/null; rm -rf "$work"' EXIT
 configure() {
   cat >.bazelrc <<EOF
 common $1 --distdir=$work --noshow_progress --test_output=errors
-build --cxxopt=-std=c++20 --copt=-Wall --copt=-Wextra --copt=-Werror
+build --cxxopt=-std=c++23 --copt=-Wall --copt=-Wextra --copt=-Werror
 build --incompatible_strict_action_env --host_compilation_mode=fastbuild
 build --sandbox_add_mount_pair=$ferry_root --remote_download_outputs=all
 EOF

@@ -10,7 +10,8 @@ tools=$(conda_env cmake)/bin
 libraries=$(conda_env build)
 cmake=${CMAKE:-$tools/cmake}
 export PATH=$toolkit/bin:$PATH:$tools CMAKE_PREFIX_PATH=$work/ferry:$libraries
-export PKG_CONFIG_PATH=$work/ferry/lib/pkgconfig
+CUDAHOSTCXX=$(nvcc_host_dir)/g++-15
+export CUDAHOSTCXX PKG_CONFIG_PATH=$work/ferry/lib/pkgconfig
 
 # build SOURCE BUILD [OPTION...]: unoptimised, to save time.
 build() {
@@ -38,13 +39,14 @@ pkg_config() {
   g++ -std=c++20 core.cc "${flags[@]}" -o core
   ./core
   read -ra flags < <(pkg-config --cflags --libs ferry-cuda)
-  nvcc -std=c++20 kernel.cu "${flags[@]}" -o kernel
+  nvcc -ccbin "$CUDAHOSTCXX" -std=c++20 kernel.cu "${flags[@]}" -o kernel
   ./kernel
 }
 
-# With none of the optional libraries at hand.
+# With none of the optional libraries at hand, and the oldest host compiler for everything.
 fetch_content() {
-  CMAKE_PREFIX_PATH='' build . fetched -DFERRY_ARCHIVE="$archive" -DFERRY_SHA256="$archive_sha256"
+  CXX=g++-12 CUDAHOSTCXX=g++-12 CMAKE_PREFIX_PATH='' \
+    build . fetched -DFERRY_ARCHIVE="$archive" -DFERRY_SHA256="$archive_sha256"
   for program in core kernel transfer; do "fetched/$program"; done
 }
 

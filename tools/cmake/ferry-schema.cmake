@@ -9,8 +9,8 @@ function(ferry_schema_library name)
       "[INCLUDE_DIRS <dir>...] [FLATC_ARGS <flag>...])")
   endif()
   if(NOT TARGET ferry::command)
-    message(FATAL_ERROR "ferry_schema_library needs the ferry command. Configure Ferry where CMake "
-      "finds FlatBuffers and CLI11.")
+    message(FATAL_ERROR "ferry_schema_library needs the ferry command. Configure Ferry with GCC 16, "
+      "where CMake finds FlatBuffers and CLI11.")
   endif()
   find_package(flatbuffers CONFIG REQUIRED)
   if(NOT arg_FLATC_ARGS)
