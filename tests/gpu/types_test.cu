@@ -33,6 +33,14 @@ void run(void (*kernel)(ferry::flat<T>*), T& object, int threads = 1) {
   on_gpu.download(object);
 }
 
+/// Larger than any object that nvcc allows in a constant expression.
+struct Vast {
+  char bytes[1 << 28];
+  ints values;
+};
+FERRY_DESCRIBE(Vast, bytes, values);
+static_assert(sizeof(ferry::flat<Vast>) == sizeof(Vast::bytes) + 16);
+
 struct Terse {
   std::vector<ints> rows;
 };

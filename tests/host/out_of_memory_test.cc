@@ -60,7 +60,7 @@ void fail_each_allocation(const auto& work, const auto& check) {
       EXPECT_GT(allowed, 0);
       return;
     } catch (const error& fault) {
-      EXPECT_NE(std::string_view(fault.what()).find("out of host memory"), std::string_view::npos);
+      EXPECT_TRUE(std::string_view(fault.what()).contains("out of host memory"));
     }
     ASSERT_EQ(live, live_before) << "at allocation " << allowed;
     check();
@@ -146,7 +146,7 @@ TEST(OutOfMemoryInFirstUse, OfATypeAndItsContext) {
       EXPECT_EQ(*arena.root()->cells, 7);
       return;
     } catch (const error& fault) {
-      EXPECT_NE(std::string_view(fault.what()).find("out of host memory"), std::string_view::npos);
+      EXPECT_TRUE(std::string_view(fault.what()).contains("out of host memory"));
     }
   }
 }

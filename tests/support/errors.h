@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace ferry::test {
@@ -16,9 +17,8 @@ inline ::testing::AssertionResult fails_with(const std::function<void()>& work,
     work();
   } catch (const error& fault) {
     for (const std::string_view text : texts) {
-      if (std::string_view(fault.what()).find(text) == std::string_view::npos) {
-        return ::testing::AssertionFailure() << '"' << fault.what() << "\" lacks \"" << text << '"';
-      }
+      auto found = ::testing::IsSubstring("the text", "the error", std::string(text), fault.what());
+      if (!found) return found;
     }
     return ::testing::AssertionSuccess();
   }

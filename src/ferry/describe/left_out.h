@@ -58,15 +58,20 @@ constexpr listed_part part_for_base() {
   return {&place_of_base<Base>, 1};
 }
 
+template <class Member>
+inline constexpr std::size_t initialisers_of = 1;
+
+template <class Element, std::size_t Size>
+inline constexpr std::size_t initialisers_of<Element[Size]> = Size * initialisers_of<Element>;
+
 template <class T, class Entry, class Member = member_type<Entry>>
 constexpr listed_part part_for_entry(const unmade<T>& memory) {
   if constexpr (!std::is_same_v<owner_of<Entry>, T>) {
     return part_for_base<T, owner_of<Entry>>();
-  } else if constexpr (std::is_empty_v<Member> || !requires { sizeof(Member); }) {
-    return {nullptr, 1};
+  } else if constexpr (std::is_empty_v<Member> || std::is_function_v<Member>) {
+    return {nullptr, 1};  // An empty member may share its address with any other.
   } else {
-    return {std::addressof(memory.object.*Entry::pointer),
-            sizeof(Member) / sizeof(std::remove_all_extents_t<Member>)};
+    return {std::addressof(memory.object.*Entry::pointer), initialisers_of<Member>};
   }
 }
 
@@ -96,7 +101,8 @@ constexpr listed_parts count_parts(type_list<Bases...>, type_list<Entries...>) {
 template <class T, class Description, bool BracesFit>
 constexpr bool leaves_out_of() {
   constexpr std::size_t most_initialisers = 1024;  // More are slow to compile.
-  if constexpr (std::is_aggregate_v<T>) {
+  constexpr std::size_t largest = 64 << 10;        // nvcc refuses huge objects in constants.
+  if constexpr (std::is_aggregate_v<T> && sizeof(T) <= largest) {
     constexpr listed_parts listed =
         count_parts<T>(typename Description::bases{}, typename Description::list{});
     if constexpr ((!BracesFit || listed.share_places) && listed.initialisers <= most_initialisers)

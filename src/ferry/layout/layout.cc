@@ -154,7 +154,7 @@ const layout& layout_builder::finish() {
   layout_.dense = layout_.pointer_free && layout_.runs.size() == 1 &&
                   layout_.runs[0].size == layout_.size[host_geometry] &&
                   layout_.runs[0].travels == both_ways;
-  // Members of a union, which overlap, keep a description from being checked for one left out.
+  // Members of a union, which overlap, can hide that a description leaves one out.
   const auto overlap = [](const run& a, const run& b) {
     return b.offset[flat_geometry] < a.offset[flat_geometry] + a.size;
   };
