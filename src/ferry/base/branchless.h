@@ -8,9 +8,23 @@
 
 namespace ferry::detail {
 
+/// The bits of `yes` where `mask` has a one, and of `no` elsewhere.
+FERRY_INLINE std::uint64_t blend(std::uint64_t mask, std::uint64_t yes, std::uint64_t no) {
+  return no ^ ((yes ^ no) & mask);
+}
+
 /// `condition ? yes : no`.
 FERRY_INLINE std::uint64_t choose(bool condition, std::uint64_t yes, std::uint64_t no) {
-  return no ^ ((yes ^ no) & -static_cast<std::uint64_t>(condition));
+  return blend(-static_cast<std::uint64_t>(condition), yes, no);
+}
+
+/// All ones or all zeros, with the condition hidden from the compiler. That is slower than
+/// `choose`, but GCC makes a branch of `choose` where knowing the condition would save it other
+/// work.
+FERRY_INLINE std::uint64_t mask_if(bool condition) {
+  std::uint64_t mask = -static_cast<std::uint64_t>(condition);
+  asm("" : "+r"(mask));
+  return mask;
 }
 
 /// `a && b`.

@@ -106,9 +106,9 @@ void element_writer::write_dense_choices(const elements& rows, const slot& membe
     std::byte* const at = out + rows.offset[i] + member.offset[to_];
     write_tag(at, child);
     std::byte* const value = at + member.site->payload;
-    const std::uintptr_t from = choose(both(child.count != 0, child.has(sends)),
-                                       reinterpret_cast<std::uintptr_t>(child.address),
-                                       reinterpret_cast<std::uintptr_t>(value));
+    const std::uintptr_t from = blend(mask_if(both(child.count != 0, child.has(sends))),
+                                      reinterpret_cast<std::uintptr_t>(child.address),
+                                      reinterpret_cast<std::uintptr_t>(value));
     with_size(child.type().size[to_], [&](auto size) FERRY_INLINE_LAMBDA {
       std::memmove(value, reinterpret_cast<const void*>(from), size);
     });

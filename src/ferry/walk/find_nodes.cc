@@ -26,10 +26,10 @@ constexpr std::uint32_t most_slots_in_wave = 1 << 17;
 /// many, which saves a branch that a tree would mispredict.
 struct numberer {
   FERRY_INLINE void operator()(const std::byte* target) {
-    const std::uint32_t exists = target != nullptr ? 1 : 0;
+    const std::uint32_t exists = mask_if(target != nullptr);
     list[next] = target;
-    *numbers++ = next & -exists;
-    next += exists;
+    *numbers++ = next & exists;
+    next -= exists;
   }
 
   const std::byte** list;

@@ -109,14 +109,14 @@ FERRY_INLINE void leaf_column::place(const Kinds kinds) {
       end = main.end;
       return;
     }
-    const bool is_filled = !Pads || count != 0;
-    const std::uint64_t padding = choose(Pads && is_filled, kind.low_bits, 0);
+    const std::uint64_t filled = Pads ? mask_if(count != 0) : ~std::uint64_t{0};
+    const std::uint64_t padding = Pads ? kind.low_bits & filled : 0;
     end = (end + padding) & ~padding;
-    offsets_[i] = choose(is_filled, end, empty_target);
+    offsets_[i] = blend(filled, end, empty_target);
     bytes_[i] = count * kind.size;
-    end += count * kind.size + choose(Pads && is_filled, kind.terminator, 0);
+    end += count * kind.size + (Pads ? kind.terminator & filled : 0);
     low_bits |= padding;
-    blocks += is_filled ? 1 : 0;
+    blocks -= filled;
   };
 #pragma GCC unroll 4
   for (std::size_t i = 0, size = size_; i < size; i += kinds.size()) {
