@@ -21,17 +21,21 @@ std::byte* map(std::size_t size, bool all_used) {
 /// The kernel zeroes a page on its first touch, which is most of the cost of pinning.
 void touch(std::byte* pages, std::size_t size) {
   constexpr std::size_t least_share = 4 * huge_page_size;
-  std::array<std::jthread, 16> threads;
+  // A jthread from GCC 16 would not link with the libstdc++ of nvcc's older host compiler.
+  std::array<std::thread, 16> threads;
   const std::size_t count = std::min(
       {threads.size(), std::size_t{std::thread::hardware_concurrency()}, size / least_share});
   try {
     for (std::size_t i = 0; i < count; ++i) {
-      threads[i] = std::jthread([=] {
+      threads[i] = std::thread([=] {
         const std::size_t end = size / count * (i + 1);
         for (std::size_t at = size / count * i; at < end; at += page_size) pages[at] = {};
       });
     }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): pinning touches the rest
+  }
+  for (std::thread& next : threads) {
+    if (next.joinable()) next.join();
   }
 }
 
